@@ -1,0 +1,3 @@
+from buildoff.cli import main
+
+main()

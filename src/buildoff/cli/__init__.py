@@ -1,0 +1,29 @@
+"""The `buildoff` command. Each module parses, calls one function below, and prints."""
+
+import sys
+
+import typer
+
+from buildoff.cli import plan, rate, voxels
+from buildoff.cli.common import say
+from buildoff.errors import BadInput
+
+app = typer.Typer(
+    help="An arena where agents build, people vote blind, and votes become ratings.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+)
+for module in (rate, plan, voxels):
+    app.add_typer(module.app)
+
+
+def main() -> None:
+    try:
+        app(prog_name="buildoff")
+    except BadInput as error:
+        say(error, err=True)
+        sys.exit(2)
+    except OSError as error:
+        say(f"{error.filename}: {error.strerror}." if error.filename else error, err=True)
+        sys.exit(2)

@@ -1,0 +1,1 @@
+"""Vote tables to ratings."""

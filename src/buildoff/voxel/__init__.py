@@ -1,0 +1,1 @@
+"""Voxel builds: the grid and its tools, replay, pictures and file formats."""

@@ -1,0 +1,45 @@
+import os
+import shutil
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+settings.register_profile("quick", derandomize=True, deadline=None, max_examples=40, database=None)
+settings.load_profile("quick")
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport():
+    """CI installs everything, so a skip there means that something went untested."""
+    report = yield
+    if report.skipped and os.environ.get("CI"):
+        report.outcome = "failed"
+        report.longrepr = f"Skipped in CI: {report.longrepr[2]}"
+    return report
+
+
+@pytest.fixture(scope="session")
+def real_data():
+    folder = os.environ.get("BUILDOFF_TEST_DATA")
+    if not folder:
+        pytest.skip("Set BUILDOFF_TEST_DATA to the folder of public votes and voxel files.")
+    return Path(folder)
+
+
+@pytest.fixture(scope="session")
+def chromium():
+    path = os.environ.get("BUILDOFF_CHROMIUM") or shutil.which("chromium")
+    if not path:
+        pytest.skip("Install Chromium (apt-get install chromium), or set BUILDOFF_CHROMIUM.")
+    return path
+
+
+@pytest.fixture(scope="module")
+def browser(chromium):
+    # One per module: Playwright's event loop would get in the way of tests that run their own.
+    from playwright.sync_api import sync_playwright
+
+    with sync_playwright() as playwright:
+        flags = ["--enable-unsafe-swiftshader", "--disable-background-networking"]
+        yield playwright.chromium.launch(executable_path=chromium, args=flags)
