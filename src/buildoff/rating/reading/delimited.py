@@ -1,0 +1,129 @@
+"""CSV and TSV: find the header and its separator, then let Polars read the rows."""
+
+import csv
+import io
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import suppress
+from dataclasses import dataclass
+from itertools import islice
+from pathlib import Path
+
+import polars as pl
+
+from buildoff.errors import BadInput
+from buildoff.rating.reading.cells import Place, Sheet
+from buildoff.rating.reading.roles import header_score
+from buildoff.rating.reading.votes import Layout
+
+SEPARATORS = ",\t;|"
+MAX_TITLE_ROWS = 50
+MAX_CELL = 2**26
+SAMPLE = 2**17
+BATCH = 50_000
+OVERFLOW = "\0overflow"
+
+
+@dataclass(frozen=True)
+class _Start:
+    """A row that may be the header, with the rows and the lines up to and including it."""
+
+    separator: str
+    header: list[str]
+    rows: int
+    lines: int
+
+
+def open_delimited(path: Path, layout: Layout) -> Sheet:
+    encoding = layout["encoding"]
+    with path.open(encoding=encoding, newline="") as file:
+        sample = file.read(SAMPLE)
+    if "\0" in sample:
+        raise UnicodeDecodeError(encoding, b"", 0, 0, "NUL")
+    start = _find_header(path, sample, layout)
+    place = Place(path.name, first=start.rows + 1)
+    # Polars reads only UTF-8 with line feeds, and keeps the quotes of a cell after a space.
+    plain = encoding == "utf-8-sig" and "\n" in sample and f'{start.separator} "' not in sample
+
+    def load(types: Mapping[str, pl.DataType]) -> pl.DataFrame:
+        frame = None
+        if plain:
+            with suppress(pl.exceptions.ComputeError, pl.exceptions.NoDataError):
+                frame = _read_quickly(path, start, types)
+        if frame is None:
+            frame = _read_by_row(path, encoding, start, place, types)
+        overflow = frame[OVERFLOW].cast(pl.String).str.strip_chars() != ""
+        if overflow.any():
+            raise BadInput(
+                f"{place.at(overflow.arg_true()[0])}: there are more cells than the header has. "
+                f"Put quotes around a value that holds {start.separator!r}."
+            )
+        return frame.drop(OVERFLOW)
+
+    return Sheet(place, start.header, load, guards_formulas=True)
+
+
+def _rows(lines: Iterable[str], separator: str, *, strict: bool = False) -> "csv.Reader":
+    return csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=strict)
+
+
+def _find_header(path: Path, sample: str, layout: Layout) -> _Start:
+    """The first row that names the columns needed; failing that, the first of the widest."""
+    widest, most = None, 0
+    for start in _starts(sample):
+        fits, cells = header_score(start.header, layout)
+        if fits:
+            return start
+        if cells > most:
+            widest, most = start, cells
+    if widest is None:
+        raise BadInput(f"{path.name} is empty. It needs a header and a row for each vote.")
+    return widest
+
+
+def _starts(sample: str) -> Iterator[_Start]:
+    for separator in SEPARATORS:
+        reader = _rows(io.StringIO(sample, newline=""), separator)
+        for number, row in enumerate(islice(reader, MAX_TITLE_ROWS + 1), 1):
+            yield _Start(separator, [name.strip() for name in row], number, reader.line_num)
+
+
+def _read_quickly(path: Path, start: _Start, types: Mapping[str, pl.DataType]) -> pl.DataFrame:
+    """One column more than the header has catches a row that an unquoted separator has shifted."""
+    names = [name if name in types else f"\0{i}" for i, name in enumerate(start.header)]
+    wanted = {**types, OVERFLOW: pl.Categorical(pl.Categories.random())}
+    rows = pl.scan_csv(
+        path.absolute(),
+        has_header=False,
+        separator=start.separator,
+        skip_lines=start.lines,
+        schema={name: wanted.get(name, pl.String()) for name in [*names, OVERFLOW]},
+        missing_columns="insert",
+        truncate_ragged_lines=True,
+        glob=False,
+    )
+    return rows.select(pl.selectors.by_name(list(wanted))).collect(engine="streaming")
+
+
+def _read_by_row(
+    path: Path, encoding: str, start: _Start, place: Place, types: Mapping[str, pl.DataType]
+) -> pl.DataFrame:
+    """Slower, but it takes a stray quote inside a cell, and can name the row that it fails on."""
+    width = len(start.header)
+    positions = [start.header.index(name) for name in types]
+    schema = {**types, OVERFLOW: pl.String()}
+    frames, batch = [], []
+    csv.field_size_limit(max(csv.field_size_limit(), MAX_CELL))
+    with path.open(encoding=encoding, newline="") as file:
+        try:
+            for row in _rows(islice(file, start.lines, None), start.separator, strict=True):
+                row += [""] * (width - len(row))
+                batch.append([*(row[i] for i in positions), "".join(row[width:])])
+                if len(batch) == BATCH:
+                    frames.append(pl.DataFrame(batch, schema, orient="row"))
+                    batch = []
+        except csv.Error as error:
+            raise BadInput(
+                f"{place.at(len(frames) * BATCH + len(batch))}: a quoted cell does not end where "
+                'it should. Close its quote, and write a quote inside a cell as "".'
+            ) from error
+    return pl.concat([*frames, pl.DataFrame(batch, schema, orient="row")])
