@@ -64,7 +64,7 @@ class Cells:
 
 def distinct(column: pl.Series) -> pl.Series:
     """A column's values as text, once each. Work on these, and the rows cost next to nothing."""
-    return column.unique().drop_nulls().cast(pl.String)
+    return (column.drop_nulls() if column.has_nulls() else column).unique().cast(pl.String)
 
 
 def spread(column: pl.Series, values: pl.Series, results: pl.Series) -> pl.Series:
@@ -75,7 +75,7 @@ def spread(column: pl.Series, values: pl.Series, results: pl.Series) -> pl.Serie
 
 
 def quoted(value: object) -> str:
-    text = str(value)
+    text = str(value).replace("\n", "\\n")
     return f'"{text[:MAX_QUOTED]}…"' if len(text) > MAX_QUOTED else f'"{text}"'
 
 

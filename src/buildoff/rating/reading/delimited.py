@@ -7,6 +7,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import polars as pl
 
@@ -14,6 +15,9 @@ from buildoff.errors import BadInput
 from buildoff.rating.reading.cells import Place, Sheet
 from buildoff.rating.reading.roles import header_score
 from buildoff.rating.reading.votes import Layout
+
+if TYPE_CHECKING:
+    from _csv import Reader
 
 SEPARATORS = ",\t;|"
 MAX_TITLE_ROWS = 50
@@ -38,7 +42,10 @@ def open_delimited(path: Path, layout: Layout) -> Sheet:
     with path.open(encoding=encoding, newline="") as file:
         sample = file.read(SAMPLE)
     if "\0" in sample:
-        raise UnicodeDecodeError(encoding, b"", 0, 0, "NUL")
+        raise BadInput(
+            f"{path.name} holds NUL characters, so it is not plain text. Save it as CSV in UTF-8, "
+            "or name its encoding, as in --encoding utf-16-le."
+        )
     start = _find_header(path, sample, layout)
     place = Place(path.name, first=start.rows + 1)
     # Polars reads only UTF-8 with line feeds, and keeps the quotes of a cell after a space.
@@ -62,7 +69,7 @@ def open_delimited(path: Path, layout: Layout) -> Sheet:
     return Sheet(place, start.header, load, guards_formulas=True)
 
 
-def _rows(lines: Iterable[str], separator: str, *, strict: bool = False) -> "csv.Reader":
+def _rows(lines: Iterable[str], separator: str, *, strict: bool = False) -> "Reader":
     return csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=strict)
 
 

@@ -22,17 +22,27 @@ def is_text(column: pl.Series) -> bool:
     return isinstance(column.dtype, pl.String | pl.Categorical)
 
 
-def tidy(column: pl.Series, guards_formulas: bool) -> pl.Series:
+def tidy(columns: dict[str, pl.Series], guards_formulas: bool) -> dict[str, pl.Series]:
     """Text loses its stray spaces, and a blank of any kind becomes null."""
-    if column.dtype.is_float():
-        return column.fill_nan(None) if column.is_nan().any() else column
-    if not is_text(column):
-        return column
+    types = {column.dtype for column in columns.values()}
+    texts = [column for column in columns.values() if column.dtype == pl.String]
+    texts += [dtype.categories.to_series() for dtype in types if isinstance(dtype, pl.Categorical)]
+    untidy = bool(texts) and pl.concat(texts).str.contains(_MAY_NEED_TIDYING).any()
+    tidied = dict(columns)
+    for name, column in columns.items():
+        if column.dtype.is_float():
+            tidied[name] = column.fill_nan(None)
+        elif untidy and is_text(column):
+            tidied[name] = _tidy_text(column, guards_formulas)
+    return tidied
+
+
+def _tidy_text(column: pl.Series, guards_formulas: bool) -> pl.Series:
     values = column if column.dtype == pl.String else distinct(column)
-    if not values.str.contains(_MAY_NEED_TIDYING).any():
-        return column
     tidied = values.str.replace(f"^'({FORMULA})", "$1") if guards_formulas else values
     tidied = tidied.str.replace_all(_PADDING, "").replace("", None)
+    if tidied.equals(values):
+        return column
     return tidied if values is column else spread(column, values, tidied.cast(column.dtype))
 
 

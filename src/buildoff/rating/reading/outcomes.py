@@ -1,6 +1,6 @@
 """Who won: a word, the winner's name, a share, or a code that the user has explained."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import polars as pl
@@ -74,6 +74,8 @@ def _interpret(
     names: list[str],
 ) -> pl.Series:
     values = distinct(column)
+    if values.is_empty():
+        return pl.repeat(None, len(column), dtype=pl.Float64, eager=True)
     codes = _explained_codes(layout.get("outcome_values") or {})
     explained = [codes.get(code) for code in _codes(values)] if codes else [None] * len(values)
     meanings = _meanings(values, explained, roles)
@@ -108,7 +110,7 @@ def _explained_codes(given: str | Mapping[Any, str | float]) -> dict[str | float
         pairs = [item.rpartition("=")[::2] for item in given.split(",") if item.strip()]
     else:
         pairs = [(str(code), str(meaning)) for code, meaning in given.items()]
-    codes, words = (pl.Series([pair[i].strip() for pair in pairs], dtype=str) for i in (0, 1))
+    codes, words = (pl.Series([pair[i].strip() for pair in pairs], dtype=pl.String) for i in (0, 1))
     explained: dict[str | float, float] = {}
     for code, word, share in zip(_codes(codes), words, parse_numbers(words), strict=True):
         meaning = share if share is not None and 0 <= share <= 1 else MEANINGS.get(key(word))
@@ -120,7 +122,7 @@ def _explained_codes(given: str | Mapping[Any, str | float]) -> dict[str | float
     return explained
 
 
-def _meanings(values: pl.Series, explained: list[float | None], roles: Roles) -> pl.Series:
+def _meanings(values: pl.Series, explained: Sequence[float | None], roles: Roles) -> pl.Series:
     """What each value means if it is not a name; null if nothing."""
     if "loser" in roles:
         words = WORDS | {"win": 1.0, "won": 1.0}
@@ -155,7 +157,7 @@ def _by_name(winners: pl.Series, sides: tuple[pl.Series, pl.Series]) -> pl.Serie
 
 def _fold(column: pl.Series) -> pl.Series:
     values = distinct(column)
-    return spread(column, values, pl.Series([folded(value) for value in values], dtype=str))
+    return spread(column, values, pl.Series([folded(value) for value in values], dtype=pl.String))
 
 
 def _matches(winners: pl.Series, sides: tuple[pl.Series, pl.Series]) -> pl.Series:

@@ -38,7 +38,7 @@ def keep_matching(cells: Cells, wanted: Conditions) -> None:
     for name, values in wanted.items():
         column = as_text(cells[name]).cast(pl.String).fill_null("")
         present = distinct(column).sort().to_list()
-        matching = []
+        matching: list[str] = []
         for value in values:
             loosely = [text for text in present if text.casefold() == value.casefold()]
             if not loosely:

@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Generator, Iterable, Iterator, Mapping
 from contextlib import suppress
 from itertools import islice
 from pathlib import Path
@@ -17,8 +17,10 @@ from buildoff.rating.reading.votes import Layout
 BATCH = 20_000
 SAMPLE = 2**18
 QUICK_FROM = 2**21
+MAX_FIELDS = 2_000
 NESTED = "\0nested"
 DECODER = json.JSONDecoder(parse_float=str, parse_int=str, parse_constant=lambda _: None)
+_AS_TEXT: dict[Any, str | None] = {None: None, True: "true", False: "false"}
 _SPACE = re.compile(r"\s*")
 _AFTER_ITEM = re.compile(r"\s*(?:,\s*|(?=\]))")
 _FRACTION_OR_NESTED = r"^(-?\d+\.\d+$|[\[{])"
@@ -32,6 +34,10 @@ def open_json(path: Path, layout: Layout) -> Sheet:
 def open_json_lines(path: Path, layout: Layout) -> Sheet:
     place = Place(path.name, "record")
 
+    with path.open(encoding=layout["encoding"]) as file:
+        if file.read(1) == "[":
+            return open_json(path, layout)
+
     def exactly() -> Sheet:
         return _sheet(place, _lines(path, layout["encoding"]))
 
@@ -44,7 +50,7 @@ def open_json_lines(path: Path, layout: Layout) -> Sheet:
     def load(types: Mapping[str, pl.DataType]) -> pl.DataFrame:
         with suppress(pl.exceptions.ComputeError):
             rows = pl.scan_ndjson(path.absolute(), schema=dict.fromkeys(types, pl.String))
-            frame = rows.cast(dict(types)).collect(engine="streaming")
+            frame = rows.cast(pl.Schema(types)).collect(engine="streaming")
             if not any(_may_be_respelled(column, sample) for column in frame):
                 return frame
         return exactly().load(types)
@@ -114,7 +120,7 @@ def _past_space(text: str, at: int) -> int:
     return space.end() if (space := _SPACE.match(text, at)) else at
 
 
-def _items(text: str, at: int) -> Any:
+def _items(text: str, at: int) -> Generator[Any, None, int]:
     """Yields a list's items one by one, since whole conversations may hang from each."""
     at = _past_space(text, at + 1)
     while not text.startswith("]", at):
@@ -172,10 +178,6 @@ def _sheet(place: Place, records: Iterator[Any]) -> Sheet:
     return Sheet(place, frame.columns, load)
 
 
-MAX_FIELDS = 2_000
-_AS_TEXT: dict[Any, str | None] = {None: None, True: "true", False: "false"}
-
-
 def _frame(place: Place, batch: list[dict[str, Any]]) -> pl.DataFrame:
     names = dict.fromkeys(name for fields in dict.fromkeys(map(tuple, batch)) for name in fields)
     if not 0 < len(names) <= MAX_FIELDS:
@@ -196,4 +198,5 @@ def _frame(place: Place, batch: list[dict[str, Any]]) -> pl.DataFrame:
 
 
 def _typed(column: pl.Series, text: pl.DataType) -> pl.Series:
+    """A column with nested data gets a nested type, as it would have in Parquet."""
     return column.reshape((-1, 1)) if (column == NESTED).any() else column.cast(text)

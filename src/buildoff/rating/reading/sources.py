@@ -1,6 +1,8 @@
 """Opens a frame, or a file by its extension."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import replace
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -15,6 +17,7 @@ from buildoff.rating.reading.votes import Layout
 from buildoff.rating.reading.workbooks import open_workbook
 
 GIB = 2**30
+CATEGORIES_PAY_FROM = 50_000
 FRAME = Place("the frame", "row index", 0)
 
 
@@ -26,17 +29,7 @@ def open_source(source: Any, layout: Layout) -> Sheet:
     if isinstance(source, pl.DataFrame):
         return Sheet(FRAME, source.columns, lambda types: _from_polars(source, types))
     if hasattr(source, "iloc") and hasattr(source, "columns"):
-        header = [str(name) for name in source.columns]
-        return Sheet(
-            FRAME,
-            header,
-            lambda types: pl.DataFrame(
-                {
-                    name: _from_pandas(source.iloc[:, header.index(name)], text)
-                    for name, text in types.items()
-                }
-            ),
-        )
+        return _open_pandas(source)
     raise BadInput(
         f"Cannot read votes from a {type(source).__name__}. "
         "Give a path, or a Polars or pandas frame."
@@ -63,21 +56,18 @@ def _open_file(path: Path, layout: Layout) -> Sheet:
         "".encode(encoding)
     except LookupError:
         raise BadInput(f"--encoding {quoted(encoding)} is unknown. Try cp1252 or utf-16.") from None
-    sheet = _explained(path, lambda: opener(path, layout | {"encoding": encoding}))
-    return Sheet(
-        sheet.place,
-        sheet.header,
-        lambda types: _explained(path, lambda: sheet.load(types)),
-        sheet.guards_formulas,
-    )
+    with _explained(path, encoding):
+        sheet = opener(path, layout | {"encoding": encoding})
+    return replace(sheet, load=_explained(path, encoding)(sheet.load))
 
 
-def _explained(path: Path, read: Callable[[], Any]) -> Any:
+@contextmanager
+def _explained(path: Path, encoding: str) -> Iterator[None]:
     try:
-        return read()
+        yield
     except UnicodeError as error:
         raise BadInput(
-            f"{path.name} is not {getattr(error, 'encoding', 'such').upper()} text. Save it as "
+            f"{path.name} is not valid {encoding.removesuffix('-sig').upper()}. Save it as "
             "UTF-8, or name its encoding, as in --encoding cp1252 or --encoding utf-16."
         ) from error
     except pl.exceptions.PolarsError as error:
@@ -108,11 +98,20 @@ def _open_lazy(frame: pl.LazyFrame, place: Place) -> Sheet:
 def _from_polars(frame: pl.DataFrame, types: Mapping[str, pl.DataType]) -> pl.DataFrame:
     columns = {name: frame.get_column(name) for name in types}
     for name, column in columns.items():
-        if isinstance(column.dtype, pl.Enum):
-            columns[name] = column.cast(str).cast(types[name])
-        elif column.dtype == pl.String:
-            columns[name] = column.cast(types[name])
+        large_text = column.dtype == pl.String and frame.height >= CATEGORIES_PAY_FROM
+        if large_text or isinstance(column.dtype, pl.Enum):
+            columns[name] = column.cast(pl.String).cast(types[name])
     return pl.DataFrame(columns)
+
+
+def _open_pandas(frame: Any) -> Sheet:
+    header = [str(name) for name in frame.columns]
+
+    def load(types: Mapping[str, pl.DataType]) -> pl.DataFrame:
+        columns = {name: frame.iloc[:, header.index(name)] for name in types}
+        return pl.DataFrame({name: _from_pandas(columns[name], types[name]) for name in types})
+
+    return Sheet(FRAME, header, load)
 
 
 def _from_pandas(column: Any, text: pl.DataType) -> pl.Series:

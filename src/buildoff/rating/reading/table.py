@@ -67,7 +67,8 @@ def _load(sheet: Sheet, roles: Roles, also: list[str]) -> Cells:
         if column.dtype.is_nested() or column.dtype in (pl.Binary, pl.Object):
             _drop_nested(cells, roles, column.name, also)
         else:
-            cells.columns[column.name] = tidy(column, sheet.guards_formulas)
+            cells.columns[column.name] = column
+    cells.columns = tidy(cells.columns, sheet.guards_formulas)
     if all(column.has_nulls() for column in cells.columns.values()):
         filled = pl.any_horizontal(pl.lit(c).is_not_null() for c in cells.columns.values())
         cells.keep(pl.select(filled).to_series())

@@ -13,6 +13,9 @@ from buildoff.rating.reading.labels import as_text
 UTC = pl.Datetime("us", "UTC")
 DATE_ORDERS = ("dmy", "mdy", "ymd")
 MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
+# A spreadsheet counts days from 1900. These are 1970, and the span from 1982 to 2064.
+SPREADSHEET_1970 = 25_569
+SPREADSHEET_DAYS = (30_000, 60_000)
 _ISO = re.compile(r"\d{4}-\d\d-\d\d([T ])\d\d:\d\d:\d\d(?:\.\d+)?(Z|[+-]\d\d:?\d\d)?")
 _DAY_AND_CLOCK = (
     r"(?i)^(?<day>.+?)(?:(?:T|,?\s+(?:at\s+)?)(?<hour>\d{1,2}):(?<minute>[0-5]\d)"
@@ -46,20 +49,24 @@ def read_times(cells: Cells, name: str, order: str | None) -> pl.Series:
 
 
 def _quickly(column: pl.Series) -> pl.Series | None:
-    """The two spellings of large files: ISO 8601, and a count since 1970."""
+    """The spellings of large files: ISO 8601, and plain numbers."""
     if iso := _ISO.fullmatch(str(column[0])):
         spelling = f"%Y-%m-%d{iso[1]}%H:%M:%S%.f{'%#z' if iso[2] else ''}"
         return column.cast(str).str.to_datetime(spelling, strict=False, cache=False).cast(UTC)
-    if not re.fullmatch(r"\d{9,19}([.,]\d+)?|[\d.]+e\+?\d+", str(column[0])):
+    if not re.fullmatch(r"(\d{5}|\d{9,19})([.,]\d+)?|[\d.]+e\+?\d+", str(column[0])):
         return None
     if not column.dtype.is_numeric():
         column = column.cast(str).str.replace(",", ".", literal=True)
-    number = pl.lit(column.cast(pl.Float64, strict=False))
-    # Seconds, or thousandths, millionths or billionths of them: from 1973 to 2286 they differ.
-    micros = pl.coalesce(
-        pl.when(number.is_between(1e8 * unit, 1e10 * unit)).then(number * (1e6 / unit))
-        for unit in (1, 1e3, 1e6, 1e9)
-    )
+    numbers = column.cast(pl.Float64, strict=False)
+    number = pl.lit(numbers)
+    if numbers.is_between(*SPREADSHEET_DAYS).all():
+        micros = ((number - SPREADSHEET_1970) * 86_400).round() * 1e6
+    else:
+        # Seconds, or thousandths, millionths or billionths of them: from 1973 to 2286 they differ.
+        micros = pl.coalesce(
+            pl.when(number.is_between(1e8 * unit, 1e10 * unit)).then(number * (1e6 / unit))
+            for unit in (1, 1e3, 1e6, 1e9)
+        )
     return pl.select(micros.round().cast(pl.Int64, strict=False).cast(UTC)).to_series()
 
 
