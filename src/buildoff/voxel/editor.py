@@ -146,7 +146,7 @@ class Editor:
     def _undo(self, steps: int) -> int:
         if steps > len(self._history):
             raise BadInput(
-                f"{len(self._history)} calls can be taken back, not {steps}. "
+                f"the calls that can be taken back number {len(self._history)}, not {steps}. "
                 "Use remove for anything older.",
                 code="nothing_to_undo",
             )

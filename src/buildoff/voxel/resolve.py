@@ -1,37 +1,41 @@
 """From a tool's arguments to the operation that is logged. Fractions and colour names end here."""
 
 import math
-from typing import assert_never
 
+from buildoff.tools import Arguments
 from buildoff.voxel import vocabulary
 from buildoff.voxel.operations import Logged, ordered
 from buildoff.voxel.space import EMPTY, Space
 
 
-def resolve(call: vocabulary.Drawing, space: Space) -> Logged:
+def resolve(call: Arguments, space: Space) -> Logged:
+    """`call` holds the arguments of one of `vocabulary.DRAWING`."""
     if isinstance(call, vocabulary.Remove):
         if call.start and call.to:
             return {"op": "clear", **_box(call.start, call.to)}
         return {"op": "place", "cells": call.at, "color": EMPTY, "mode": "replace"}
     if isinstance(call, vocabulary.Copy):
         return _copy(call, space)
-    ink = {"color": space.resolve(call.color), "mode": call.mode}
+    assert isinstance(call, vocabulary.Shape)
+    return _shape(call) | {"color": space.resolve(call.color), "mode": call.mode}
+
+
+def _shape(call: vocabulary.Shape) -> Logged:
     match call:
         case vocabulary.Place():
-            return {"op": "place", "cells": call.at, **ink}
+            return {"op": "place", "cells": call.at}
         case vocabulary.Fill():
-            return {"op": "fill", **_box(call.start, call.to), **_form(call.hollow), **ink}
+            return {"op": "fill", **_box(call.start, call.to), **_form(call.hollow)}
         case vocabulary.Line():
             points = [call.start, *(call.via or []), call.to]
             thickness = [call.thickness, call.end_thickness or call.thickness]
-            return {"op": "line", "points": points, "thickness": thickness, **ink}
+            return {"op": "line", "points": points, "thickness": thickness}
         case vocabulary.Ellipsoid():
             box = _around(call.center, call.radius)
             part = call.half or "whole"
-            return {"op": "ellipsoid", **box, "part": part, **_form(call.hollow), **ink}
+            return {"op": "ellipsoid", **box, "part": part, **_form(call.hollow)}
         case vocabulary.Cylinder():
-            return {"op": "cylinder", **_cylinder(call), **_form(call.hollow), **ink}
-    assert_never(call)
+            return {"op": "cylinder", **_cylinder(call), **_form(call.hollow)}
 
 
 def _form(hollow: bool) -> Logged:

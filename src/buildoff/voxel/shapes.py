@@ -138,13 +138,16 @@ def _margins(room: Integers, scale: Integers | int, width: int) -> Integers:
 
 
 def _neighbours(margins: Integers, width: int, open_ends: bool = False) -> Integers:
-    """The margins of the cells that have all six neighbours in the shape."""
+    """The margins of the cells that have all 26 neighbours in the shape.
+
+    With only six, the shell left around them would fall into parts that meet at edges.
+    """
     padded = np.full(np.add(margins.shape, 2), width)
     padded[1:-1, 1:-1] = margins
     if open_ends:
         padded[[0, -1]] = 0
-    beside = [padded[:-2, 1:-1], padded[2:, 1:-1], padded[1:-1, :-2], padded[1:-1, 2:]]
-    inner: Integers = np.maximum.reduce([margins + 1, *beside])
+    widest = np.maximum.reduce([padded[:-2], padded[1:-1], padded[2:]])
+    inner: Integers = np.maximum.reduce([widest[:, :-2], widest[:, 1:-1], widest[:, 2:]]) + 1
     return inner
 
 

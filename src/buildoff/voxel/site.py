@@ -1,16 +1,18 @@
 """One run's build, and the tool calls that change it."""
 
+import json
 from dataclasses import dataclass, field
-from typing import Any, cast
+from typing import Any
 
 from buildoff.errors import BadInput
 from buildoff.tools import Arguments, ToolSet
 from buildoff.voxel import vocabulary
 from buildoff.voxel.build import Build
-from buildoff.voxel.editor import Editor
+from buildoff.voxel.editor import Editor, Refused
 from buildoff.voxel.inspection import inspect
 from buildoff.voxel.operations import Logged, parse
 from buildoff.voxel.resolve import resolve
+from buildoff.voxel.script import ScriptRun
 from buildoff.voxel.space import Space
 
 
@@ -81,12 +83,24 @@ class Site:
                 return self._script(call, limits)
             case vocabulary.Undo():
                 return self._change([{"op": "undo", "steps": call.steps}], limits)
-        return self._change([resolve(cast(vocabulary.Drawing, call), self.space)], limits)
+        return self._change([resolve(call, self.space)], limits)
 
     def _change(self, operations: list[Logged], limits: Limits) -> Outcome:
         changed = self._editor.apply(parse(operations), limits.blocks_per_call, limits.total_blocks)
         result = {"changed": changed, "blocks": self.blocks}
         return Outcome(result, operations, actions=max(len(operations), 1))
+
+    def _script(self, call: vocabulary.Script, limits: Limits) -> Outcome:
+        run = ScriptRun(call, self.space)
+        operations = run.operations(limits.actions)
+        try:
+            outcome = self._change(operations, limits)
+        except Refused as error:
+            raise run.blame(error.index, error) from None
+        room = limits.output_bytes - len(json.dumps(outcome.result | {"printed": ""}))
+        if printed := run.printed(room):
+            outcome.result["printed"] = printed
+        return outcome
 
     def _render(self, call: vocabulary.Render) -> Outcome:
         from buildoff.voxel.render import render_png

@@ -177,7 +177,7 @@ class Script(Arguments):
     seed: int = Field(0, ge=0, le=2**31 - 1, description="Seeds the random module.")
 
 
-Drawing = Place | Remove | Fill | Line | Ellipsoid | Cylinder | Copy
+Shape = Place | Fill | Line | Ellipsoid | Cylinder
 
 DRAWING = (
     Tool(
