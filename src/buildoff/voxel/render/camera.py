@@ -20,6 +20,12 @@ def basis(yaw: float, pitch: float) -> Floats:
     return np.array([right, down, toward]).round(6).astype(np.float32)
 
 
+def mix(weights: Floats, rows: Floats) -> Floats:
+    """`weights @ rows` without BLAS, whose idle threads would double the processor time."""
+    mixed: Floats = np.einsum("...i,ij->...j", weights, rows)
+    return mixed
+
+
 @dataclass(frozen=True)
 class Frame:
     """A square of the picture plane, in blocks."""
@@ -37,7 +43,7 @@ def fit(centres: Floats, cameras: Iterable[Floats]) -> Frame:
     offsets = centres - pivot[:, None]
     corners = []
     for camera in cameras:
-        flat, half_block = camera[:2] @ offsets, np.abs(camera[:2]).sum(axis=1) / 2
+        flat, half_block = mix(camera[:2], offsets), np.abs(camera[:2]).sum(axis=1) / 2
         corners += [flat.min(axis=1) - half_block, flat.max(axis=1) + half_block]
     low, high = np.min(corners, axis=0), np.max(corners, axis=0)
     return Frame(pivot, (low + high) / 2, float((high - low).max()))

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from buildoff.voxel.build import Cells
-from buildoff.voxel.render.camera import Floats
+from buildoff.voxel.render.camera import Floats, mix
 
 Indices = NDArray[np.intp]
 ACROSS = ((1, 2), (2, 0), (0, 1))
@@ -39,7 +39,7 @@ class Solid:
         cells = np.concatenate(found)
         axes = np.repeat(np.arange(3, dtype=np.uint8), [len(part) for part in found])
         centres = self._centres(cells)
-        depth = toward @ centres
+        depth = mix(toward, centres)
         # NumPy sorts 16-bit keys in linear time.
         rank = (depth.max() - depth) * np.float32(65_000 / (np.ptp(depth) + 1))
         order = rank.astype(np.uint16).argsort(kind="stable")

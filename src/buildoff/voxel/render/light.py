@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from buildoff.voxel.build import Build
-from buildoff.voxel.render.camera import Floats
+from buildoff.voxel.render.camera import Floats, mix
 from buildoff.voxel.render.faces import ACROSS, Faces, Indices, Solid
 from buildoff.voxel.render.raster import TILE, Canvas, rasterize
 
@@ -22,14 +22,14 @@ class Shadows:
 
     def __init__(self, solid: Solid, sun: Floats, scale: float) -> None:
         faces = solid.facing(sun[2])
-        flat = sun[:2] @ faces.centres
+        flat = mix(sun[:2], faces.centres)
         low = flat.min(axis=1, keepdims=True) - 3
         span = float((flat.max(axis=1, keepdims=True) + 3 - low).max())
         scale = min(scale, MAX_SHADOW_MAP / span)
         side = (int(span * scale) // TILE + 2) * TILE
         self.canvas = Canvas(sun, scale, TILE / 2 - low * scale, side)
         self.toward = sun[2]
-        depths = np.append(self.toward @ faces.centres, np.float32(-np.inf))
+        depths = np.append(mix(self.toward, faces.centres), np.float32(-np.inf))
         self.nearest = depths.take(rasterize(faces, self.canvas).ravel())
 
     def lit(self, cells: Floats, offsets: Floats) -> NDArray[np.bool_]:
@@ -37,7 +37,7 @@ class Shadows:
         steps = self.canvas.project(offsets) - self.canvas.shift
         x, y = (self.canvas.project(cells)[:, None] + steps[:, :, None]).astype(np.int32)
         # Whatever shades a cell is nearer the sun than the cell is, so no bias needs tuning.
-        return self.nearest.take(y * self.canvas.side + x) < self.toward @ cells + 0.01
+        return self.nearest.take(y * self.canvas.side + x) < mix(self.toward, cells) + 0.01
 
 
 class Lighting:
@@ -78,7 +78,7 @@ class Lighting:
             for b in (-v, v)
         ]
         blend = np.stack([1 - self.across, self.across], axis=1)
-        return np.kron(blend, blend) @ CORNER_LIGHT.take(corners)
+        return _spread(blend, CORNER_LIGHT.take(corners))
 
     def _sunshine(self, ahead: Floats, normal: Floats, axis: int) -> Floats:
         """(texels**2, faces): the sun's strength, with the edges of shadows softened."""
@@ -87,16 +87,24 @@ class Lighting:
             return np.zeros((1, 1), np.float32)
         samples = max(2, min(self.texels, 24))
         spots = (np.arange(samples, dtype=np.float32) + 0.5) / samples
-        offsets = np.repeat(normal[:, None] * np.float32(-0.38), samples**2, axis=1)
+        # Far enough above the face that the shadow map's coarse pixels do not land on it.
+        lift = np.float32(min(0.5, 0.03 + 1.1 / self.shadows.canvas.scale) - 0.5)
+        offsets = np.repeat(normal[:, None] * lift, samples**2, axis=1)
         offsets[ACROSS[axis], :] = np.stack([spots.repeat(samples), np.tile(spots, samples)]) - 0.5
         blur = np.exp(-(((self.across[:, None] - spots) * samples / 1.3) ** 2))
         blur /= blur.sum(axis=1, keepdims=True)
-        lit = self.shadows.lit(ahead, offsets) * strength
-        rows = (blur @ lit.reshape(samples, -1)).reshape(self.texels, samples, -1)
-        return (blur @ rows).reshape(self.texels**2, -1)  # type: ignore[no-any-return]
+        return _spread(blur, self.shadows.lit(ahead, offsets) * np.float32(strength))
 
     def _edges(self) -> Floats:
         """(texels**2, 1): a faint line between blocks that are large enough to count."""
         line = np.ones(self.texels, np.float32)
         line[[0, -1]] -= np.clip((self.texels - 6) * 0.012, 0, 0.14)
         return np.minimum.outer(line, line).reshape(-1, 1)
+
+
+def _spread(weights: Floats, samples: Floats) -> Floats:
+    """(texels**2, faces) from a square of samples on each face, weighted along both its sides."""
+    texels, side = weights.shape
+    rows = mix(weights, samples.reshape(side, -1)).reshape(texels, side, -1)
+    spread: Floats = np.einsum("vs,usn->uvn", weights, rows)
+    return spread.reshape(texels**2, -1)

@@ -16,7 +16,7 @@ from buildoff.voxel.render.raster import TILE, Canvas, rasterize
 Color = tuple[int, int, int]
 
 MAX_SIZE = 2048
-YAW, PITCH = 35, 28
+SIZE, YAW, PITCH = 512, 35, 28
 FILL = 0.92
 """The share of the picture's side that the build takes."""
 SAMPLES = 2
@@ -29,7 +29,7 @@ SUN_YAW, SUN_PITCH = -58, 50
 def render_png(
     build: Build,
     *,
-    size: int = 512,
+    size: int = SIZE,
     yaw: float = YAW,
     pitch: float = PITCH,
     background: Color | None = None,
@@ -44,7 +44,7 @@ def render_png(
 def render_image(
     build: Build,
     *,
-    size: int = 512,
+    size: int = SIZE,
     yaw: float = YAW,
     pitch: float = PITCH,
     background: Color | None = None,
@@ -55,10 +55,7 @@ def render_image(
     Angles are in degrees. Yaw 0 looks from +z and yaw 90 from +x; pitch 90 looks straight down.
     The build fills the picture, unless a `frame` that holds it is given.
     """
-    if not 1 <= size <= MAX_SIZE:
-        raise BadInput(f"A picture cannot be {size} pixels wide. Use 1 to {MAX_SIZE}.")
-    if not (math.isfinite(yaw) and math.isfinite(pitch)):
-        raise BadInput(f"Yaw {yaw} and pitch {pitch} give no view. Use numbers of degrees.")
+    check_view(size, yaw, pitch, MAX_SIZE)
     drawn = build.cells.any()
     image = _draw(build, size, yaw, pitch, frame) if drawn else Image.new("RGBA", (size, size))
     if background is None:
@@ -66,6 +63,13 @@ def render_image(
     backdrop = Image.new("RGB", image.size, background)
     backdrop.paste(image, mask=image)
     return backdrop
+
+
+def check_view(size: int, yaw: float, pitch: float, max_size: int) -> None:
+    if not 1 <= size <= max_size:
+        raise BadInput(f"A picture cannot be {size} pixels wide. Use 1 to {max_size}.")
+    if not (math.isfinite(yaw) and math.isfinite(pitch)):
+        raise BadInput(f"Yaw {yaw} and pitch {pitch} give no view. Use numbers of degrees.")
 
 
 def _draw(build: Build, size: int, yaw: float, pitch: float, frame: Frame | None) -> Image.Image:

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from buildoff.voxel.render.camera import Floats
+from buildoff.voxel.render.camera import Floats, mix
 from buildoff.voxel.render.faces import ACROSS, Faces, Indices
 
 Keys = NDArray[np.uint32]
@@ -32,7 +32,7 @@ class Canvas:
     """In pixels, a multiple of `TILE`. Every face must fall inside."""
 
     def project(self, points: Floats) -> Floats:
-        return (self.camera[:2] * np.float32(self.scale)) @ points + self.shift
+        return mix(self.camera[:2] * np.float32(self.scale), points) + self.shift
 
 
 def rasterize(faces: Faces, canvas: Canvas, texels: int = 1) -> Keys:
