@@ -83,7 +83,7 @@ class Grid:
     def snapshot(self) -> Build:
         colors = np.frombuffer(bytes.fromhex("".join(c[1:] for c in self.colors[1:])), np.uint8)
         corners, slots = self._written((0, 0, 0), (MAX_SIDE - 1,) * 3)
-        in_use = self._cubes[: self._used].any(axis=1)[slots]
+        in_use = self._cubes[: self._used].max(axis=1)[slots] != 0
         corners, slots = corners[in_use], slots[in_use]
         if not len(slots):
             return crop(np.zeros((1, 1, 1), np.uint8), colors.reshape(-1, 3))
@@ -98,7 +98,8 @@ class Grid:
         """The lowest corner and the slot of each written cube that meets a box."""
         box = tuple(slice(a // _CUBE, b // _CUBE + 1) for a, b in zip(low, high, strict=True))
         slots = self._slots.reshape((_CUBES_A_SIDE,) * 3)[box]
-        return (np.argwhere(slots) + [part.start for part in box]) * _CUBE, slots[slots != 0]
+        corners = (np.argwhere(slots) + np.array(low, np.intp) // _CUBE) * _CUBE
+        return corners, slots[slots != 0]
 
     def _addresses(self, cubes: Keys, offsets: Keys) -> NDArray[np.intp]:
         return self._slots.take(cubes).astype(np.intp) << 12 | offsets

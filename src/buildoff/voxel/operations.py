@@ -9,7 +9,7 @@ from buildoff.errors import BadInput, describe_problems
 from buildoff.voxel import shapes
 from buildoff.voxel.build import Point
 from buildoff.voxel.grid import Keys, pack, unpack
-from buildoff.voxel.space import Space
+from buildoff.voxel.space import EMPTY, HEX_COLOR, Space
 from buildoff.voxel.vocabulary import (
     FAR,
     MAX_BENDS,
@@ -45,7 +45,7 @@ class _Boxed(_Operation):
 
 
 class _Colored(_Operation):
-    color: str
+    color: str = Field(pattern=f"^({HEX_COLOR.pattern}|{EMPTY})$")
     mode: Literal["replace", "keep", "paint"]
 
 

@@ -34,7 +34,9 @@ class Rows:
         before = self.lengths.cumsum() - self.lengths
         # Wrapping in 32 bits is harmless: the two terms wrap alike, and their sum is a key.
         firsts = (self.starts - before * self.stride).astype(np.int32)
-        return firsts.repeat(self.lengths) + np.arange(self.count, dtype=np.int32) * self.stride
+        keys: Keys = firsts.repeat(self.lengths)
+        keys += np.arange(self.count, dtype=np.int32) * self.stride
+        return keys
 
 
 def cells(points: Sequence[Point]) -> Rows:

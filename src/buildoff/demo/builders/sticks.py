@@ -46,8 +46,8 @@ def village_square(pen: Pen) -> None:
     for x in (9, 26, 43):
         _hut(pen, x, pen.between(4, 8), pen.pick("brown brick slate"))
     _hoop(pen, 6, 1, "light_gray", 3)
-    for x, z in ring(4, 4):
-        _stroke(pen, [(32, 0, 32), (32, 11, 32), (x, 10, z), (x, 4, z)], "cyan")
+    for u, v in ring(4, 4):
+        _stroke(pen, [(32, 0, 32), (32, 11, 32), (u, 10, v), (u, 4, v)], "cyan")
     for x in (9, 54):
         z, height = pen.between(30, 44), pen.between(14, 20)
         _stroke(pen, [(x, 0, z), (x, height, z)], "brown", 2)

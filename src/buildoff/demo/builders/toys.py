@@ -64,8 +64,8 @@ def village_square(pen: Pen) -> None:
         pen.cylinder((x, 2, z), 1, height, "tan")
         pen.ball((x, height + 3, z), 5, pen.pick("green pink mint"))
     seat = pen.pick(_BRIGHTS)
-    for x, z in ring(12, 5, pen.random.random()):
-        pen.ball((round(x), 2, round(z)), 2, seat, half="top")
+    for u, v in ring(12, 5, pen.random.random()):
+        pen.ball((round(u), 2, round(v)), 2, seat, half="top")
 
 
 def sailing_ship(pen: Pen) -> None:
@@ -75,14 +75,18 @@ def sailing_ship(pen: Pen) -> None:
     pen.box((20, 8, 9), (44, 8, 55), "white", mode="paint")
     pen.ball((32, 10, 32), (8, 1, 20), "cream", half="bottom")
     pen.ball((32, 10, 17), (5, 3, 4), "white", half="top")
-    for z, top in ((41, pen.between(32, 37)), (24, pen.between(42, 48))):
-        pen.cone((32, 14, z - 3), 11, top - 12, pen.pick("white pink yellow"))
-        pen.box((20, 14, z - 14), (44, top + 2, z - 1), "empty")
-        pen.cylinder((32, 18, z - 3), 11, 3, paint, mode="paint")
-        pen.box((32, 10, z), (32, top + 2, z), "tan")
-        pen.line([(32, top + 1, z - 2), (32, top + 1, z - 7)], paint, 3, 1)
-    for x, z in ring(23, 6, pen.random.random()):
-        pen.ball((round(x), 2, round(z)), (2, 1, 3), "light_blue", half="top", mode="keep")
+    masts = ((37, 14, pen.between(42, 48)), (16, 7, pen.between(28, 32)))
+    for z, reach, top in masts:
+        pen.cone((32, 15, z), reach, top - 14, "white")
+    for x in (16, 33):  # What is left of each cone is a triangle.
+        pen.box((x, 15, 8), (x + 15, 50, 52), "empty")
+    pen.box((32, 15, 38), (32, 50, 52), pen.pick("pink yellow"), mode="paint")
+    pen.box((32, 19, 8), (32, 21, 36), paint, mode="paint")
+    for z, _, top in masts:
+        pen.box((32, 10, z), (32, top + 4, z), "tan")
+        pen.line([(32, top + 3, z - 2), (32, top + 3, z - 7)], paint, 3, 1)
+    for u, v in ring(23, 6, pen.random.random()):
+        pen.ball((round(u), 2, round(v)), (2, 1, 3), "light_blue", half="top", mode="keep")
 
 
 def _plate(pen: Pen, color: str, sprinkles: str) -> None:

@@ -71,9 +71,9 @@ def dragon(pen: Pen) -> None:
     with pen.detail():
         nature.mottle(pen, "slate", "light_gray")
         nature.snow(pen, "slate")
-        for x, z in ring(19, 11, pen.random.random()):
-            tip = (x + pen.between(-2, 2), pen.between(5, 11), z + pen.between(-2, 2))
-            pen.line([(x, 2, z), tip], pen.pick("cyan light_blue"), 3, 1, mode="keep")
+        for u, v in ring(19, 11, pen.random.random()):
+            tip = (u + pen.between(-2, 2), pen.between(5, 11), v + pen.between(-2, 2))
+            pen.line([(u, 2, v), tip], pen.pick("cyan light_blue"), 3, 1, mode="keep")
 
 
 def village_square(pen: Pen) -> None:
