@@ -43,3 +43,28 @@ def browser(chromium):
     with sync_playwright() as playwright:
         flags = ["--enable-unsafe-swiftshader", "--disable-background-networking"]
         yield playwright.chromium.launch(executable_path=chromium, args=flags)
+
+
+@pytest.fixture
+def arena(tmp_path):
+    from buildoff.assembly import open_arena
+
+    with open_arena(tmp_path / "arena") as opened:
+        opened.rng.seed(0)
+        yield opened
+
+
+@pytest.fixture
+def visitor(arena):
+    """Makes HTTP clients of one application, each with cookies of its own."""
+    from fastapi.testclient import TestClient
+
+    from buildoff.web.app import create_app
+
+    app = create_app(arena, jobs=False)
+    return lambda **options: TestClient(app, **options)
+
+
+@pytest.fixture
+def client(visitor):
+    return visitor()

@@ -1,12 +1,18 @@
 """The options and the printing that commands share."""
 
 import json
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from enum import StrEnum
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
+
+if TYPE_CHECKING:
+    from sqlalchemy import Connection
+
+    from buildoff.arena.core import Arena
 
 
 class Format(StrEnum):
@@ -20,6 +26,15 @@ DataOption = Annotated[
     typer.Option("--data", envvar="BUILDOFF_DATA", help="The arena's folder, made if need be."),
 ]
 DEFAULT_DATA = Path("buildoff-data")
+
+
+@contextmanager
+def transaction(data: Path) -> Iterator[tuple["Arena", "Connection"]]:
+    """The arena in `data`, with one write transaction for the whole command."""
+    from buildoff.assembly import open_arena
+
+    with open_arena(data) as arena, arena.db.write() as tx:
+        yield arena, tx
 
 
 def printable(text: object) -> str:
@@ -41,6 +56,16 @@ def report(output: Format, value: Any, text: str) -> None:
         print_json(value)
     else:
         say(text)
+
+
+def report_rows(output: Format, name: str, rows: Sequence[dict[str, Any]], if_none: str) -> None:
+    """Prints a list as `{name: rows}` or as a table."""
+    if output is Format.JSON:
+        print_json({name: rows})
+    elif rows:
+        print_table([key.replace("_", " ") for key in rows[0]], [[*row.values()] for row in rows])
+    else:
+        say(if_none)
 
 
 def print_table(headers: Sequence[str], rows: Iterable[Sequence[object]]) -> None:

@@ -1,0 +1,1 @@
+"""What every board shares: systems, tasks, runs, entries, ballots and votes."""

@@ -1,0 +1,116 @@
+"""The one ballot dealer. A board's kind proposes candidates; this applies the voter's history."""
+
+from collections.abc import Iterator, Set
+from dataclasses import dataclass
+
+from sqlalchemy import Connection, bindparam, insert, select
+
+from buildoff.arena.ballots import IS_OPEN, Ballot, matchup, new_ballot_id, withdraw_ballots
+from buildoff.arena.boards import Board, get_public_board
+from buildoff.arena.core import Arena
+from buildoff.arena.pairs import Candidate, count_ballot
+from buildoff.arena.roster import Roster, roster_of
+from buildoff.arena.tasks import Task
+from buildoff.arena.voters import Voter
+from buildoff.errors import BadInput
+from buildoff.store.tables import ballots, namings, votes
+
+MAX_OPEN_BALLOTS = 2
+
+_HELD = select(ballots).where(ballots.c.voter == bindparam("voter"), IS_OPEN)
+_NAMED = select(namings.c.artifact_id).where(namings.c.voter == bindparam("voter"))
+_VOTED = select(votes.c.matchup).where(votes.c.voter == bindparam("voter"))
+_VOTED_ON = _VOTED.where(votes.c.matchup == bindparam("matchup"))
+_DEAL = insert(ballots)
+# Most voters have seen none of the first candidates, so their whole history is rarely read.
+_SINGLE_LOOKUPS = 3
+
+
+@dataclass(frozen=True)
+class Dealt:
+    ballot: Ballot
+    board: Board
+    task: Task
+
+
+def deal(arena: Arena, board_name: str, voter: Voter, holding: str | None = None) -> Dealt:
+    """A new ballot, or one that the voter already holds if they may have no more.
+
+    `holding` is the ballot on the voter's screen, which is not wanted a second time.
+    """
+    with arena.db.write() as tx:
+        board = get_public_board(tx, board_name, locked=True)
+        if board.status != "open":
+            raise _no_ballot(f"{board.title} is closed to voting.")
+        arena.kind(board).admit(arena, tx, board, voter)
+        roster = roster_of(arena, tx, board)
+        held = _held_ballots(arena, tx, board, voter)
+        ballot = None
+        if len(held) < MAX_OPEN_BALLOTS:
+            ballot = _new_ballot(arena, tx, board, roster, voter, held)
+        ballot = ballot or next((spare for spare in held if spare.id != holding), None)
+        if ballot is None:
+            raise _no_ballot(arena.kind(board).why_no_ballot(tx, board))
+        return Dealt(ballot, board, roster.tasks[ballot.left_id])
+
+
+def _no_ballot(reason: str) -> BadInput:
+    return BadInput(reason, code="no_ballot", status=404)
+
+
+def _held_ballots(arena: Arena, tx: Connection, board: Board, voter: Voter) -> list[Ballot]:
+    """The voter's live ballots on this board, oldest first."""
+    found = (Ballot(*row) for row in tx.execute(_HELD, {"voter": voter.hash}))
+    held = sorted((b for b in found if b.board_id == board.id), key=lambda b: b.dealt_at)
+    if expired := [ballot.id for ballot in held if ballot.has_expired(arena.clock())]:
+        withdraw_ballots(arena, tx, "expired", ballots.c.id.in_(expired))
+    return [ballot for ballot in held if ballot.id not in expired]
+
+
+def _new_ballot(
+    arena: Arena, tx: Connection, board: Board, roster: Roster, voter: Voter, held: list[Ballot]
+) -> Ballot | None:
+    named = set(tx.scalars(_NAMED, {"voter": voter.hash}))
+    seen = {matchup(ballot.left_id, ballot.right_id) for ballot in held}
+    candidate = _first_unseen(tx, voter, seen, _candidates(arena, tx, board, roster, voter, named))
+    if candidate is None:
+        return None
+    now, left, right = arena.clock(), candidate.left_id, candidate.right_id
+    ballot = Ballot(
+        id=new_ballot_id(now),
+        board_id=board.id,
+        task_id=roster.tasks[left].id,
+        left_id=left,
+        right_id=right,
+        pair_id=candidate.pair.id,
+        voter=voter.hash,
+        named=left in named or right in named,
+        dealt_at=now,
+    )
+    tx.execute(_DEAL, vars(ballot))
+    count_ballot(arena, tx, candidate)
+    return ballot
+
+
+def _candidates(
+    arena: Arena, tx: Connection, board: Board, roster: Roster, voter: Voter, named: Set[int]
+) -> Iterator[Candidate]:
+    kind = arena.kind(board)
+    own = roster.owned.get(voter.account_id, set()) if voter.account_id else set()
+    yield from kind.candidates(arena, tx, board, voter, own | named)
+    if named and kind.publishes_names:
+        yield from kind.candidates(arena, tx, board, voter, own)
+
+
+def _first_unseen(
+    tx: Connection, voter: Voter, seen: set[int], candidates: Iterator[Candidate]
+) -> Candidate | None:
+    for tried, candidate in enumerate(candidates):
+        key = matchup(candidate.left_id, candidate.right_id)
+        if tried < _SINGLE_LOOKUPS:
+            seen.update(tx.scalars(_VOTED_ON, {"voter": voter.hash, "matchup": key}))
+        elif tried == _SINGLE_LOOKUPS:
+            seen.update(tx.scalars(_VOTED, {"voter": voter.hash}))
+        if key not in seen:
+            return candidate
+    return None

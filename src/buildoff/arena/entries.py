@@ -1,0 +1,111 @@
+"""Artifacts and their entries. An active entry is the only test of eligibility for a ballot."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from sqlalchemy import ColumnElement, Connection, insert, select, update
+
+from buildoff.arena.ballots import withdraw_ballots
+from buildoff.arena.boards import Board, get_board, mark_changed
+from buildoff.arena.core import Arena, new_id
+from buildoff.arena.pairs import refresh_pairs
+from buildoff.arena.tasks import get_task
+from buildoff.rules.contract import ArtifactKind, lock
+from buildoff.store.tables import artifacts, ballots, entries
+
+
+@dataclass(frozen=True)
+class Content:
+    """What an artifact is made of. The blobs are already stored."""
+
+    blob: str
+    size: int
+    diagnostics: dict[str, Any]
+    thumbnail: str | None = None
+
+
+@dataclass(frozen=True)
+class Artifact:
+    id: int
+    public_id: str
+    board_id: int
+    system_id: int
+    task_id: int
+    run_id: int | None
+    kind: ArtifactKind
+    blob: str
+    thumbnail: str | None
+    size: int
+    diagnostics: dict[str, Any]
+    listed: bool
+    created_at: float
+
+
+def add_artifact(
+    arena: Arena,
+    tx: Connection,
+    board: Board,
+    content: Content,
+    *,
+    system_id: int,
+    task_id: int,
+    run: tuple[int, str] | None = None,
+) -> Artifact:
+    """`run` is the id and public id of the run that made it; an imported artifact has none."""
+    run_id, public_id = run or (None, new_id("import"))
+    row = {
+        **vars(content),
+        "public_id": public_id,
+        "board_id": board.id,
+        "system_id": system_id,
+        "task_id": task_id,
+        "run_id": run_id,
+        "kind": board.contract.kind,
+        "listed": False,
+        "created_at": arena.clock(),
+    }
+    return Artifact(**tx.execute(insert(artifacts).returning(artifacts), row).one()._mapping)
+
+
+def find_artifacts(tx: Connection, *conditions: ColumnElement[bool]) -> list[Artifact]:
+    query = select(artifacts).where(*conditions).order_by(artifacts.c.id)
+    return [Artifact(*row) for row in tx.execute(query)]
+
+
+def get_artifact(tx: Connection, artifact_id: int) -> Artifact:
+    return find_artifacts(tx, artifacts.c.id == artifact_id)[0]
+
+
+def set_listed(tx: Connection, listed: bool, *conditions: ColumnElement[bool]) -> None:
+    tx.execute(update(artifacts).where(*conditions).values(listed=listed))
+
+
+def enter(arena: Arena, tx: Connection, artifact: Artifact) -> None:
+    """Makes the artifact eligible on its board, for the first time or again."""
+    board = get_board(tx, artifact.board_id, locked=True)
+    this = update(entries).where(entries.c.artifact_id == artifact.id)
+    if not tx.execute(this.values(active=True)).rowcount:
+        task = get_task(tx, artifact.task_id)
+        row = {
+            "artifact_id": artifact.id,
+            "board_id": board.id,
+            "system_id": artifact.system_id,
+            "lock": lock(task.name, task.prompt, board.track, board.contract),
+            "active": True,
+        }
+        tx.execute(insert(entries), row)
+    _roster_changed(arena, tx, board, artifact)
+
+
+def deactivate(arena: Arena, tx: Connection, artifact: Artifact) -> None:
+    """Takes the artifact off ballots, open ones included. Its past votes still count."""
+    board = get_board(tx, artifact.board_id, locked=True)
+    tx.execute(update(entries).where(entries.c.artifact_id == artifact.id).values(active=False))
+    showing = (ballots.c.left_id == artifact.id) | (ballots.c.right_id == artifact.id)
+    withdraw_ballots(arena, tx, "withdrawn", showing)
+    _roster_changed(arena, tx, board, artifact)
+
+
+def _roster_changed(arena: Arena, tx: Connection, board: Board, artifact: Artifact) -> None:
+    refresh_pairs(arena, tx, board.id, artifact.system_id)
+    mark_changed(tx, board.id, roster=True)

@@ -1,0 +1,226 @@
+"""Runs: one system's attempt at one task. This module starts them and finds them."""
+
+from dataclasses import dataclass
+from typing import Any, cast
+
+from pydantic import Field
+from sqlalchemy import ColumnElement, Connection, bindparam, func, insert, select, update
+
+from buildoff.arena.boards import Board, get_board, mark_changed
+from buildoff.arena.core import Arena, new_id
+from buildoff.arena.systems import System
+from buildoff.arena.tasks import get_task
+from buildoff.errors import BadInput, not_found
+from buildoff.rules.contract import Budgets
+from buildoff.rules.termination import NOT_THE_SYSTEMS_FAULT, Termination
+from buildoff.store.tables import runs
+from buildoff.tools import ToolSet
+from buildoff.validation import Line, Strict
+from buildoff.voxel.replay import ENGINE_VERSION
+from buildoff.voxel.toolsets import tool_set
+
+MAX_OPEN_RUNS = 64
+
+
+class RunRequest(Strict):
+    task: Line | None = Field(None, description="A public task. Leave it out to be dealt one.")
+    lot: Line | None = Field(None, description="A Buildscape lot to build on.")
+    board: Line | None = Field(None, description="By default, the board of the system's track.")
+    seed: int | None = Field(None, ge=0, lt=2**31, description="Recorded with the run.")
+
+
+@dataclass(frozen=True)
+class Run:
+    id: int
+    public_id: str
+    board_id: int
+    system_id: int
+    task_id: int
+    idempotency_key: str | None
+    seed: int
+    engine_version: int
+    started_at: float
+    deadline: float
+    ended_at: float | None
+    termination: Termination | None
+    note: str | None
+    calls: int
+    turns: int
+    actions: int
+    blocks: int
+    rejected: int
+    retried: int
+    recovered: int
+    resumed: int
+    last_rejected: bool
+    usage: dict[str, Any]
+    transcript: str | None
+    state_sha256: str | None
+    replay_sha256: str | None
+    geometry: dict[str, Any] | None
+
+    @property
+    def tokens(self) -> int:
+        return int(self.usage.get("input_tokens", 0) + self.usage.get("output_tokens", 0))
+
+    def is_overdue(self, now: float) -> bool:
+        return self.termination is None and now > self.deadline
+
+    def remaining(self, budgets: Budgets, now: float) -> dict[str, int]:
+        left = {
+            "turns": budgets.turns - self.turns,
+            "actions": budgets.actions - self.actions,
+            "total_blocks": budgets.total_blocks - self.blocks,
+            "seconds": int(self.deadline - now),
+            "tokens": budgets.tokens - self.tokens,
+        }
+        return {name: max(0, amount) for name, amount in left.items()}
+
+
+IS_RUNNING = runs.c.termination.is_(None)
+_BY_PUBLIC_ID = select(runs).where(runs.c.public_id == bindparam("public_id"))
+
+
+def find_runs(tx: Connection, *conditions: ColumnElement[bool]) -> list[Run]:
+    return [Run(*row) for row in tx.execute(select(runs).where(*conditions).order_by(runs.c.id))]
+
+
+def get_run(tx: Connection, run_id: str, system: System | None = None) -> Run:
+    """With `system`, another system's run is refused as if it did not exist."""
+    row = tx.execute(_BY_PUBLIC_ID, {"public_id": run_id}).first()
+    if row is None or (system and row.system_id != system.id):
+        raise not_found("There is no such run" + (" of this system." if system else "."))
+    return Run(*row)
+
+
+def budgets_of(board: Board) -> Budgets:
+    if board.contract.budgets is None:
+        raise BadInput(f'"{board.name}" holds imported artifacts, and takes no runs.')
+    return board.contract.budgets
+
+
+def tools_of(board: Board) -> ToolSet:
+    contract = board.contract
+    if contract.kind != "voxel" or contract.tool_set is None:
+        raise BadInput(f'"{board.name}" has no voxel tools to call.')
+    tools = tool_set(cast(Any, contract.tool_set))
+    if tools.sha256 != contract.tool_schema_sha256:
+        raise BadInput(
+            f'"{board.name}" was started with other tools than this version has. '
+            f"Its operator can start a new board with `buildoff boards set {board.name}`.",
+            code="contract_outdated",
+            status=409,
+        )
+    return tools
+
+
+def start_run(
+    arena: Arena,
+    system: System,
+    request: RunRequest,
+    *,
+    key: str | None = None,
+    operator: bool = False,
+) -> dict[str, Any]:
+    """The same `key` gives the same run again, and resumes it after an outage or an interruption.
+
+    Only the `operator`, who can read every brief anyway, may ask for a challenge by name.
+    """
+    if request.task and request.lot:
+        raise BadInput("Give a task or a lot, not both.")
+    with arena.db.write() as tx:
+        name = request.board or ("buildscape" if request.lot else system.track)
+        board = get_board(tx, name, locked=True)
+        keyed = runs.c.system_id == system.id, runs.c.idempotency_key == key
+        if key and (earlier := find_runs(tx, *keyed)):
+            run = _resume(arena, tx, board, earlier[0], request)
+        else:
+            run = _new_run(arena, tx, board, system, request, key, operator)
+        return _briefing(arena, tx, board, run)
+
+
+def _new_run(
+    arena: Arena,
+    tx: Connection,
+    board: Board,
+    system: System,
+    request: RunRequest,
+    key: str | None,
+    operator: bool,
+) -> Run:
+    _require_room(tx, board, system)
+    kind, now = arena.kind(board), arena.clock()
+    row = {
+        "public_id": new_id("run"),
+        "board_id": board.id,
+        "system_id": system.id,
+        "task_id": kind.assign(arena, tx, board, system, request, operator).id,
+        "idempotency_key": key,
+        "seed": arena.rng.randrange(2**31) if request.seed is None else request.seed,
+        "engine_version": ENGINE_VERSION,
+        "started_at": now,
+        "deadline": now + budgets_of(board).seconds,
+    }
+    run = Run(**tx.execute(insert(runs).returning(runs), row).one()._mapping)
+    kind.run_started(arena, tx, board, run)
+    return run
+
+
+def _require_room(tx: Connection, board: Board, system: System) -> None:
+    if board.status == "closed":
+        raise BadInput(f'"{board.name}" is closed to new runs.', code="board_closed", status=409)
+    running = select(func.count()).where(runs.c.system_id == system.id, IS_RUNNING)
+    if (tx.scalar(running) or 0) >= MAX_OPEN_RUNS:
+        raise BadInput(
+            f"{system.label} has {MAX_OPEN_RUNS} runs open, the most allowed. Finish or end one.",
+            code="too_many_runs",
+            status=429,
+        )
+
+
+def _resume(arena: Arena, tx: Connection, board: Board, run: Run, request: RunRequest) -> Run:
+    asked_for = request.task or request.lot
+    if run.board_id != board.id or asked_for not in (None, get_task(tx, run.task_id).name):
+        raise key_reused("run")
+    if run.termination not in NOT_THE_SYSTEMS_FAULT or run.ended_at is None:
+        return run
+    if board.status == "closed" or not arena.kind(board).may_resume(tx, board, run):
+        return run
+    resumed = update(runs).where(runs.c.id == run.id).returning(runs)
+    cleared = dict.fromkeys(["termination", "ended_at", "note", "state_sha256", "replay_sha256"])
+    # The clock stood still while the run was stopped.
+    deadline = run.deadline + arena.clock() - run.ended_at
+    mark_changed(tx, board.id)
+    values = resumed.values(**cleared, geometry=None, deadline=deadline, resumed=run.resumed + 1)
+    return Run(**tx.execute(values).one()._mapping)
+
+
+def key_reused(what: str) -> BadInput:
+    return BadInput(
+        f"This Idempotency-Key was used for another {what}. Use a new key for each {what}.",
+        code="key_reused",
+        status=409,
+    )
+
+
+def _briefing(arena: Arena, tx: Connection, board: Board, run: Run) -> dict[str, Any]:
+    task, contract = get_task(tx, run.task_id), board.contract
+    return {
+        "id": run.public_id,
+        "board": board.name,
+        "track": board.track,
+        "task": {
+            "id": task.name,
+            "title": task.title,
+            "family": task.family,
+            "prompt": task.prompt,
+            "keep_empty": task.keep_empty,
+        },
+        "seed": run.seed,
+        "contract": contract.as_json(),
+        "tools": tools_of(board).schemas if contract.kind == "voxel" else [],
+        "calls": run.calls,
+        "termination": run.termination,
+        "usage": run.usage,
+        "remaining": run.remaining(budgets_of(board), arena.clock()),
+    }

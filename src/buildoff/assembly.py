@@ -1,0 +1,24 @@
+"""Opens an arena with every kind of board, which the arena's own package cannot import."""
+
+from pathlib import Path
+
+from buildoff.arena.boards import find_board
+from buildoff.arena.core import Arena
+from buildoff.arena.kinds import BoardKind
+from buildoff.arena.tracks import set_up_tracks
+from buildoff.settings import Settings, load_settings
+
+KINDS: dict[str, BoardKind] = {"track": BoardKind()}
+
+
+def open_arena(where: Path | Settings) -> Arena:
+    """Creates the arena, with its default boards and starter tasks, if it is new."""
+    arena = Arena(where if isinstance(where, Settings) else load_settings(data=where), KINDS)
+    with arena.db.read() as tx:
+        is_new = find_board(tx, "structured") is None
+    if is_new:
+        with arena.db.write() as tx:
+            # Another process may have got here first.
+            if find_board(tx, "structured") is None:
+                set_up_tracks(arena, tx)
+    return arena

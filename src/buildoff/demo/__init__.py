@@ -1,0 +1,1 @@
+"""A filled arena to look at: scripted builders and simulated voters."""

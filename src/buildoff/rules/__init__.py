@@ -1,0 +1,1 @@
+"""The methodology, as pure functions."""

@@ -1,0 +1,15 @@
+"""Drafts the next migration from the tables: `python -m buildoff.store.migrations "Message."`"""
+
+import sys
+import tempfile
+from pathlib import Path
+
+from alembic import command
+
+from buildoff.store.database import Database
+from buildoff.store.migrations import alembic_config, revisions
+
+with tempfile.TemporaryDirectory() as folder, Database(Path(folder, "draft.db")).write() as tx:
+    command.upgrade(alembic_config(tx), "head")
+    number = f"{len(revisions()) + 1:04}"
+    command.revision(alembic_config(tx), sys.argv[1], autogenerate=True, rev_id=number)

@@ -1,0 +1,52 @@
+"""The application: one arena's API, pages and background jobs."""
+
+from collections.abc import AsyncIterator
+from contextlib import AsyncExitStack, asynccontextmanager
+from importlib.metadata import version
+
+from fastapi import FastAPI
+from starlette.middleware.sessions import SessionMiddleware
+
+from buildoff.arena.core import Arena
+from buildoff.web import api, pages
+from buildoff.web.access import RateLimit
+from buildoff.web.assets import Assets
+from buildoff.web.errors import handle_errors
+from buildoff.web.guards import Guards
+from buildoff.worker.local import background_jobs
+
+COOKIE_SECONDS = 400 * 24 * 3600  # The longest that browsers keep one.
+
+
+def create_app(arena: Arena, *, jobs: bool = True) -> FastAPI:
+    @asynccontextmanager
+    async def lifespan(_: FastAPI) -> AsyncIterator[None]:
+        async with AsyncExitStack() as stack:
+            if jobs:
+                stack.enter_context(background_jobs(arena))
+            yield
+
+    # FastAPI's own docs pages load scripts from another host, so /docs is ours.
+    app = FastAPI(
+        title="buildoff",
+        version=version("buildoff"),
+        lifespan=lifespan,
+        docs_url=None,
+        redoc_url=None,
+    )
+    app.state.arena = arena
+    app.state.rate_limit = RateLimit(arena.settings)
+    for router in (*api.ROUTERS, *pages.ROUTERS):
+        app.include_router(router)
+    app.mount("/static", Assets())
+    handle_errors(app)
+    app.add_middleware(
+        SessionMiddleware,
+        secret_key=arena.keyed_hash("cookies"),
+        # Cookies cross ports, so two arenas on one host need different names.
+        session_cookie=f"buildoff_{arena.keyed_hash('cookie name')[:8]}",
+        max_age=COOKIE_SECONDS,
+        https_only=(arena.settings.public_url or "").startswith("https:"),
+    )
+    app.add_middleware(Guards, public_url=arena.settings.public_url)
+    return app
