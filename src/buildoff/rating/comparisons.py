@@ -8,7 +8,7 @@ import numpy as np
 import polars as pl
 
 from buildoff.errors import BadInput
-from buildoff.rating.arrays import Codes, Floats, Mask, crossed, total
+from buildoff.rating.arrays import Codes, Floats, Mask, crossed, distinct, total
 from buildoff.rating.design import MAX_SYSTEMS
 
 LABEL_COLUMNS = ("voter", "task", "family")
@@ -106,6 +106,17 @@ class Comparisons:
             count=self.count[rows],
             labels={k: Labels(v.names, v.codes[rows]) for k, v in self.labels.items()},
             artifacts=self.artifacts and (self.artifacts[0][rows], self.artifacts[1][rows]),
+        )
+
+    def compact(self) -> "Comparisons":
+        """Without the systems that have no comparison here."""
+        present, codes = distinct(np.concatenate([self.left, self.right]))
+        return replace(
+            self,
+            systems=tuple(self.systems[code] for code in present.tolist()),
+            left=codes[: len(self)],
+            right=codes[len(self) :],
+            skips=self.skips[np.ix_(present, present)],
         )
 
     @cached_property

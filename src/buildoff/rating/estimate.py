@@ -1,6 +1,6 @@
 """From counted votes to ratings, intervals and confirmed orders, as arrays by system code."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -77,14 +77,19 @@ def estimate(votes: Comparisons, options: Options) -> tuple[Estimate, Groupings]
     return Estimate(votes, options, theta, order, graph, spread, reach, tuple(notes)), groups
 
 
-def can_fit(points: Floats, prior: float) -> bool:
+def workable(votes: Comparisons, options: Options) -> Options:
+    """For a part of the votes, which may need the virtual opponent where the whole did not."""
+    return options if _can_fit(votes.points, options.prior) else replace(options, prior=1.0)
+
+
+def _can_fit(points: Floats, prior: float) -> bool:
     """Without the virtual opponent, a maximum exists only if the win graph is connected."""
     played = (points + points.T).any(axis=1)
     return prior > 0 or not components(points[np.ix_(played, played)] > 0).any()
 
 
 def _point_fit(votes: Comparisons, options: Options) -> tuple[Floats, list[str]]:
-    if not can_fit(votes.points, options.prior):
+    if not _can_fit(votes.points, options.prior):
         outside = ~Graph.of(votes.points, np.arange(votes.size)).main & votes.games.any(axis=1)
         raise BadInput(
             f"With a prior of 0 these votes have no finite ratings, because wins and losses do "

@@ -149,6 +149,10 @@ def _tally(table: pl.DataFrame, votes: Comparisons) -> Tally:
     return Tally(cast, counted, skipped, broken, sizes.get("voter"), sizes.get("task"))
 
 
+def shown(value: float) -> float:
+    return round(float(value), DIGITS)
+
+
 def _whole(values: Floats) -> Codes:
     return values.round().astype(np.int64)
 
