@@ -61,7 +61,7 @@ def rectangles(points: Ints, numbers: Cells) -> tuple[Ints, Ints, Cells]:
 
 
 def _stretches(same: list[Ints | Cells], counting: Ints) -> tuple[Ints, Ints]:
-    """The first and last index of each stretch where `counting` goes up by one and all else stays."""
+    """The first and last index of each stretch where `counting` rises by one and `same` stays."""
     breaks = np.ones(len(counting) + 1, bool)
     breaks[1:-1] = np.diff(counting) != 1
     for values in same:

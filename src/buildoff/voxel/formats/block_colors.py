@@ -11,6 +11,7 @@ _BLOCKS: dict[str, str] = {
     name: color for names, color in _TABLE["blocks"].items() for name in names.split()
 }
 
+MAX_RULES_APPLIED = 6
 _SHAPES = (
     "stairs|slab|wall|fence|fence_gate|door|trapdoor|button|pressure_plate|sign|hanging_sign|shelf"
 )
@@ -35,7 +36,7 @@ _SIMPLER = [
         (r"(^|(?<=_))(cut|chiseled)_", ""),
         (
             r"^(waxed|polished|smooth|cracked|cobbled|infested|reinforced|gilded|potted|coarse"
-            r"|rooted|muddy|suspicious|frosted|budding|pointed|carved|attached|trapped|sticky"
+            r"|rooted|muddy|suspicious|frosted|budding|pointed|carved|attached|sticky"
             r"|moving|chipped|damaged|calibrated|petrified|wet|short|tall|small|medium|large|big)_",
             "",
         ),
@@ -46,11 +47,13 @@ _SIMPLER = [
 
 def color_of(name: str) -> bytes | None:
     """Red, green and blue for a name such as `waxed_cut_copper_slab`; None if it is unknown."""
-    while not (color := _material(name)):
+    for _ in range(MAX_RULES_APPLIED):
+        if color := _material(name):
+            return bytes.fromhex(color)
         simpler = (pattern.sub(replacement, name) for pattern, replacement in _SIMPLER)
         if not (name := next((other for other in simpler if other != name), "")):
-            return None
-    return bytes.fromhex(color)
+            break
+    return None
 
 
 def _material(name: str) -> str | None:

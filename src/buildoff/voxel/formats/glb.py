@@ -45,9 +45,8 @@ def _add_mesh(document: dict[str, Any], build: Build) -> list[bytes]:
     """Returns the contents of the buffer views."""
     quads = surface(build.cells, merge=True)
     order = quads.numbers.argsort(kind="stable")
-    positions = (quads.corners[order] - np.float32(build.size) * np.float32([0.5, 0, 0.5])).astype(
-        "<f4"
-    )
+    positions = quads.corners[order].astype("<f4")
+    positions -= np.array([build.size[0] / 2, 0, build.size[2] / 2], np.float32)
     normals = quads.normals[order].repeat(4, axis=0).astype("<f4")
     numbers, counts = np.unique(quads.numbers, return_counts=True)
     firsts = 4 * np.arange(min(counts.max(), QUADS_IN_PRIMITIVE))

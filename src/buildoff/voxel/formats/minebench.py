@@ -22,8 +22,8 @@ from buildoff.voxel.mesh import rectangles
 GRID = 512
 """MineBench's largest, which takes `GRID_BLOCKS` blocks."""
 GRID_BLOCKS = 4_000_000
-MAX_BOX_CELLS = 1 << 30
-MAX_LINE_CELLS = 1 << 24
+MAX_BOX_CELLS = 1 << 29
+MAX_LINE_CELLS = 1 << 23
 MAX_ITEMS_WRITTEN = 5_000_000
 
 Coordinate = Annotated[int, msgspec.Meta(ge=-(10**9), le=10**9)]

@@ -31,7 +31,7 @@ class _Model:
 
 
 def default_palette() -> Colors:
-    """A 6 x 6 x 6 cube without black, then ramps of red, green, blue and grey between its levels."""
+    """A 6 x 6 x 6 cube less black, then red, green, blue and grey at the levels between."""
     cube = list(itertools.product(range(255, -1, -51), repeat=3))[:-1]
     ramp = [level for level in range(255, 0, -17) if level % 51]
     hues = ((1, 0, 0), (0, 1, 0), (0, 0, 1), (1, 1, 1))

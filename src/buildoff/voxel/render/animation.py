@@ -96,14 +96,14 @@ def _thinned(builds: Iterable[Build], cameras: list[Floats]) -> list[_Still]:
 def _outermost(build: Build, cameras: list[Floats]) -> Floats:
     """(3, blocks): the centres, in the arena, of the blocks that reach farthest in each view."""
     filled = build.cells > 0
-    x, z = filled.any(axis=1).nonzero()
+    x, z = np.nonzero(filled.any(axis=1))
     if not len(x):
         return np.empty((3, 0), np.float32)
     bottom, top = filled.argmax(axis=1), build.size[1] - 1 - filled[:, ::-1].argmax(axis=1)
     ends = np.hstack([[x, bottom[x, z], z], [x, top[x, z], z]])
-    centres = (ends + np.array(build.origin)[:, None] + 0.5).astype(np.float32)
+    centres: Floats = (ends + np.array(build.origin)[:, None] + 0.5).astype(np.float32)
     views = (mix(camera[:2], centres) for camera in cameras)
-    return centres[:, np.concatenate([[*flat.argmin(1), *flat.argmax(1)] for flat in views])]
+    return centres[:, [n for flat in views for n in (*flat.argmin(1), *flat.argmax(1))]]
 
 
 def _frame(outermost: list[Floats], cameras: list[Floats]) -> Frame | None:

@@ -16,8 +16,9 @@ def basis(yaw: float, pitch: float) -> Floats:
     right = math.cos(turn), 0, -math.sin(turn)
     down = math.sin(turn) * math.sin(tilt), -math.cos(tilt), math.cos(turn) * math.sin(tilt)
     toward = math.sin(turn) * math.cos(tilt), math.sin(tilt), math.cos(turn) * math.cos(tilt)
-    # Rounded, so that a face seen edge-on has no area at all.
-    return np.array([right, down, toward]).round(6).astype(np.float32)
+    camera = np.array([right, down, toward], np.float32)
+    camera[abs(camera) < 1e-4] = 0  # So that a face seen edge-on has no area at all.
+    return camera
 
 
 def mix(weights: Floats, rows: Floats) -> Floats:

@@ -15,14 +15,14 @@ ACROSS = ((1, 2), (2, 0), (0, 1))
 
 @dataclass(frozen=True)
 class Faces:
-    """Nearest first. A ray meets equal cubes in the order of their centres' depth."""
+    """By block, nearest first: a ray meets equal cubes in the order of their centres' depth."""
 
     cells: Indices
-    """Each face's block, as an index into `Solid.filled`."""
-    axes: NDArray[np.uint8]
-    """The axis that each face is at right angles to."""
+    """Each block, as an index into `Solid.filled`."""
+    open_axes: NDArray[np.uint8]
+    """A bit for each axis on which the block's near face is uncovered."""
     centres: Floats
-    """(3, faces): the centre of each face's block."""
+    """(3, blocks)"""
 
 
 class Solid:
@@ -35,22 +35,20 @@ class Solid:
         self.steps = padded.strides
 
     def facing(self, toward: Floats) -> Faces:
-        found = [self._exposed(int(np.sign(toward[axis])) * self.steps[axis]) for axis in range(3)]
-        cells = np.concatenate(found)
-        axes = np.repeat(np.arange(3, dtype=np.uint8), [len(part) for part in found])
+        open_axes = np.zeros(len(self.filled), np.uint8)
+        inner = slice(self.steps[0], -self.steps[0])
+        for axis in range(3):
+            step = int(np.sign(toward[axis])) * self.steps[axis]
+            ahead = self.filled[self.steps[0] + step : len(self.filled) - self.steps[0] + step]
+            open_axes[inner] += (self.filled[inner] > ahead).view(np.uint8) * np.uint8(1 << axis)
+        cells = np.flatnonzero(open_axes > 0)
         centres = self._centres(cells)
         depth = mix(toward, centres)
         # NumPy sorts 16-bit keys in linear time.
         rank = (depth.max() - depth) * np.float32(65_000 / (np.ptp(depth) + 1))
         order = rank.astype(np.uint16).argsort(kind="stable")
-        return Faces(cells.take(order), axes.take(order), centres.take(order, axis=1))
-
-    def _exposed(self, step: int) -> Indices:
-        if step > 0:
-            return np.flatnonzero(self.filled[:-step] > self.filled[step:])
-        if step < 0:
-            return np.flatnonzero(self.filled[-step:] > self.filled[:step]) - step
-        return np.empty(0, np.intp)
+        cells = cells.take(order)
+        return Faces(cells, open_axes.take(cells), centres.take(order, axis=1))
 
     def _centres(self, cells: Indices) -> Floats:
         centres = np.empty((3, len(cells)), np.float32)

@@ -30,14 +30,15 @@ class Shadows:
         self.canvas = Canvas(sun, scale, TILE / 2 - low * scale, side)
         self.toward = sun[2]
         depths = np.append(mix(self.toward, faces.centres), np.float32(-np.inf))
-        self.nearest = depths.take(rasterize(faces, self.canvas).ravel())
+        self.nearest = depths.take(rasterize(faces, self.canvas).ravel() // 3)
 
     def lit(self, cells: Floats, offsets: Floats) -> NDArray[np.bool_]:
         """(offsets, cells): whether the sun reaches points inside the empty cells at `cells`."""
         steps = self.canvas.project(offsets) - self.canvas.shift
         x, y = (self.canvas.project(cells)[:, None] + steps[:, :, None]).astype(np.int32)
         # Whatever shades a cell is nearer the sun than the cell is, so no bias needs tuning.
-        return self.nearest.take(y * self.canvas.side + x) < mix(self.toward, cells) + 0.01
+        first: Floats = self.nearest.take(y * self.canvas.side + x)
+        return first < mix(self.toward, cells) + 0.01
 
 
 class Lighting:
@@ -51,7 +52,7 @@ class Lighting:
         self.palette = (build.colors.T.astype(np.float32) / 255) ** 2 * (1 - SHEEN) + SHEEN
 
     def paint(self, faces: Faces, chosen: Indices, axis: int) -> NDArray[np.uint32]:
-        """(chosen, texels**2): opaque RGBA for faces that share an axis."""
+        """(chosen, texels**2): opaque RGBA for the chosen blocks' faces on one axis."""
         normal = np.zeros(3, np.float32)
         normal[axis] = np.sign(self.camera[2, axis])
         centres = faces.centres.take(chosen, axis=1)

@@ -84,15 +84,15 @@ def _draw(build: Build, size: int, yaw: float, pitch: float, frame: Frame | None
     texels = min(max(round(scale / SAMPLES), 1), MAX_TEXELS)
     keys = rasterize(faces, canvas, texels).ravel()
 
-    seen = np.zeros(len(faces.cells) + 1, bool)
-    seen[keys[np.append(keys[1:] != keys[:-1], True)] // texels**2] = True
+    seen = np.zeros((len(faces.cells) + 1, 3), bool)
+    seen.reshape(-1)[keys[np.append(keys[1:] != keys[:-1], True)] // texels**2] = True
     sun = basis(yaw + SUN_YAW, SUN_PITCH)
     shadows = Shadows(solid, sun, max(scale / SAMPLES * 0.75, 2.5))
     lighting = Lighting(build, solid, camera, shadows, texels)
-    colors = np.zeros((len(seen), texels**2), "<u4")
+    colors = np.zeros((len(seen), 3, texels**2), "<u4")
     for axis in range(3):
-        if len(chosen := np.flatnonzero(seen[:-1] & (faces.axes == axis))):
-            colors[chosen] = lighting.paint(faces, chosen, axis)
+        if len(chosen := np.flatnonzero(seen[:-1, axis])):
+            colors[chosen, axis] = lighting.paint(faces, chosen, axis)
 
     samples = Image.frombytes("RGBa", (canvas.side, canvas.side), colors.take(keys).data)
     start = TILE // 2

@@ -17,7 +17,7 @@ Stamp = tuple[Indices, Keys]
 """Pixel offsets, and the texel that each shows."""
 
 TILE = 8
-MIN_BATCH = 20_000
+MIN_BATCH = 9_000
 MAX_BATCHES = 10
 
 
@@ -36,27 +36,41 @@ class Canvas:
 
 
 def rasterize(faces: Faces, canvas: Canvas, texels: int = 1) -> Keys:
-    """(side, side): `face * texels**2 + texel`, where face `len(faces.cells)` is the background."""
-    count, area = len(faces.cells), texels**2
-    keys = np.full((canvas.side, canvas.side), count * area, np.uint32)
+    """(side, side): `(block * 3 + axis) * texels**2 + texel`.
+
+    The background is the block after the last.
+    """
+    count, stride = len(faces.cells), 3 * texels**2
+    keys = np.full((canvas.side, canvas.side), count * stride, np.uint32)
     phases = 4 if canvas.scale < 8 else 2 if canvas.scale < 64 else 1
-    stamps = [stamp for axis in range(3) for stamp in _stamps(canvas, axis, phases, texels)]
+    stamps = [_stamps(canvas, axis, phases, texels) for axis in range(3)]
     batch = max(MIN_BATCH, -(-count // MAX_BATCHES))
     for start in range(0, count, batch):
-        part = slice(start, start + batch)
-        fine = (canvas.project(faces.centres[:, part]) * phases).astype(np.int32)
+        fine = (canvas.project(faces.centres[:, start : start + batch]) * phases).astype(np.int32)
         x, y = fine // phases
-        kinds = (faces.axes[part] * phases + fine[1] - y * phases) * phases + fine[0] - x * phases
+        open_axes = faces.open_axes[start : start + batch]
         if start:
-            kinds[_hidden(keys < count * area, canvas.scale)[y // TILE, x // TILE]] = len(stamps)
-        order = kinds.astype(np.uint8).argsort(kind="stable")
-        pixels = (y * canvas.side + x).take(order).astype(np.intp)
-        firsts = ((order + start) * area).astype(np.uint32)
-        ends = np.bincount(kinds, minlength=len(stamps)).cumsum()
-        for (offsets, shown), begin, end in zip(stamps, [0, *ends], ends, strict=False):
-            where, what = pixels[begin:end, None] + offsets, firsts[begin:end, None] + shown
-            np.minimum.at(keys.reshape(-1), where.ravel(), what.ravel())
+            hidden = _hidden(keys < count * stride, canvas.scale)
+            open_axes = open_axes * ~hidden.take(y // TILE * len(hidden) + x // TILE)
+        for axis in range(3):
+            drawn = np.flatnonzero(open_axes & 1 << axis > 0)
+            across, down = fine.take(drawn, axis=1) & phases - 1
+            pixels = y.take(drawn) * canvas.side + x.take(drawn)
+            firsts = (drawn + start) * stride + axis * texels**2
+            _print(keys, stamps[axis], (down * phases + across).astype(np.uint8), pixels, firsts)
     return keys
+
+
+def _print(
+    keys: Keys, stamps: list[Stamp], chosen: NDArray[np.uint8], pixels: Indices, firsts: Indices
+) -> None:
+    """Prints each face's chosen stamp at its pixel. The lowest key is the nearest, and stays."""
+    order = chosen.argsort(kind="stable")
+    places, lowest = pixels.take(order).astype(np.intp), firsts.take(order).astype(np.uint32)
+    ends = np.bincount(chosen, minlength=len(stamps)).cumsum().tolist()
+    for (offsets, texels), begin, end in zip(stamps, [0, *ends], ends, strict=False):
+        where, what = places[begin:end, None] + offsets, lowest[begin:end, None] + texels
+        np.minimum.at(keys.reshape(-1), where.ravel(), what.ravel())
 
 
 def _hidden(covered: NDArray[np.bool_], scale: float) -> NDArray[np.bool_]:
