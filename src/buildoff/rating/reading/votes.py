@@ -3,9 +3,12 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from os import PathLike
-from typing import TYPE_CHECKING, Any, TypeAlias, TypedDict
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 import polars as pl
+
+# Before Python 3.12, Pydantic can check only this TypedDict, and `About` travels in cached JSON.
+from typing_extensions import TypedDict
 
 if TYPE_CHECKING:
     import pandas as pd
