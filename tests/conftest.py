@@ -51,6 +51,7 @@ def arena(tmp_path):
 
     with open_arena(tmp_path / "arena") as opened:
         opened.rng.seed(0)
+        opened.db.stop_syncing()
         yield opened
 
 

@@ -11,7 +11,6 @@ from playwright.sync_api import expect
 from support.commands import buildoff
 from support.servers import serving_command, strict_page
 
-pytestmark = pytest.mark.xdist_group("demo")
 expect.set_options(timeout=60_000)
 
 

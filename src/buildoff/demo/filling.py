@@ -32,6 +32,7 @@ def open_demo(settings: Settings, tell: Callable[[str], None]) -> Arena:
 
 def _fill(settings: Settings) -> None:
     with open_arena(settings) as arena:
+        arena.db.stop_syncing()
         with arena.db.write() as tx:
             tx.execute(insert(facts).values(name="demo", value="true"))
         fill_tracks(arena)

@@ -25,7 +25,8 @@ class Database:
             json_deserializer=from_json,
             max_overflow=-1,
         )
-        event.listen(self.engine.pool, "connect", _configure_sqlite)
+        event.listen(self.engine.pool, "connect", self._configure)
+        self._synchronous = "FULL"
         # SQLite's own waiting is a sleep and retry, which is slow and unfair under load.
         self._writing = threading.Lock()
 
@@ -50,10 +51,18 @@ class Database:
     def close(self) -> None:
         self.engine.dispose()
 
+    def stop_syncing(self) -> None:
+        """For filling a scratch arena: a power cut may then lose the last commits."""
+        self._synchronous = "NORMAL"
+        self.engine.dispose()
 
-def _configure_sqlite(connection: sqlite3.Connection, _record: Any) -> None:
-    for pragma in ("journal_mode = WAL", "synchronous = FULL", "foreign_keys = ON"):
-        connection.execute(f"PRAGMA {pragma}")
+    def _configure(self, connection: sqlite3.Connection, _record: Any) -> None:
+        for pragma in (
+            "journal_mode = WAL",
+            f"synchronous = {self._synchronous}",
+            "foreign_keys = ON",
+        ):
+            connection.execute(f"PRAGMA {pragma}")
 
 
 def upsert(tx: Connection, table: Table) -> sqlite.Insert | postgresql.Insert:

@@ -45,6 +45,7 @@ async function enableReplay(viewer) {
   }
 
   Object.assign(scrub, { max: last, value: last, disabled: false });
+  position.textContent = "Drag to go back in time";
   scrub.addEventListener("input", () => {
     setPlaying(false);
     draw();
