@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from pydantic import TypeAdapter, ValidationError
 
-from buildoff.errors import BadInput, needs_extra
+from buildoff.errors import BadInput
 from buildoff.voxel.operations import Logged
 from buildoff.voxel.resolve import resolve
 from buildoff.voxel.space import Space
@@ -97,8 +97,7 @@ class ScriptRun:
         return BadInput(f"{place}call {index + 1}: {error}", code=error.code)
 
     def _collect(self, most: int) -> list[tuple[str, dict[str, object]]]:
-        with needs_extra("script", "The script tool"):
-            import pydantic_monty as monty
+        import pydantic_monty as monty
 
         self._printed = ""
         try:
