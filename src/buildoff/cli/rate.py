@@ -1,7 +1,8 @@
 """`buildoff rate`: a vote file to ratings, as a table, JSON, CSV or a report."""
 
+import os
 import sys
-from dataclasses import asdict
+from dataclasses import asdict, is_dataclass
 from enum import StrEnum
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -77,11 +78,13 @@ def rate(
     options = asdict(Options.checked(prior, scope, method, level, seed, resamples))
     _check_outputs(output, report, flags)
 
+    # The matrices are small, and on a busy machine BLAS threads spend their time waiting for
+    # one another. NumPy reads this when it is first imported.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     from buildoff import rating
     from buildoff.rating.reading import read_votes
 
-    layout["covariates"] = [name.strip() for names in covariates or [] for name in names.split(",")]
-    votes = read_votes(file, **layout)
+    votes = read_votes(file, **layout | {"covariates": covariates or []})
     result = rating.rate(votes, **options)
     analysis = rating.analyse(votes, **options) if flags or report else None
     if analysis and report:
@@ -134,9 +137,15 @@ def _as_json(
     if pairs:
         record["differences"] = result.differences().to_dicts()
     if analysis and flags:
-        whole = asdict(analysis)
-        record |= {name: whole[name] for flag in flags for name in (*PARTS[flag], "notes")}
+        names = ["notes", *(name for flag in flags for name in PARTS[flag])]
+        record |= {name: _plain(getattr(analysis, name)) for name in names}
     return record
+
+
+def _plain(value: Any) -> Any:
+    if isinstance(value, tuple):
+        return [_plain(item) for item in value]
+    return asdict(value) if is_dataclass(type(value)) else value
 
 
 def _print_csv(result: "Ratings", pairs: bool) -> None:

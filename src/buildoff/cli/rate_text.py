@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from buildoff.cli.common import print_table, say
 from buildoff.rating.analysis.records import Analysis, Slice, SystemRating
 from buildoff.rating.report import words
+from buildoff.rating.report.visible import worst_first
 from buildoff.rating.result import Ratings
 
 MAX_PAIRED = 60
@@ -17,7 +18,9 @@ MAX_WIDTH = 100
 
 
 def print_text(result: Ratings, pairs: bool, analysis: Analysis | None, flags: list[str]) -> None:
+    _print_subject(result)
     _print_ratings(result)
+    _print_levels(result)
     if pairs:
         _print_pairs(result)
     printers = {
@@ -47,40 +50,46 @@ def _heading(text: str) -> None:
     say(f"\n{text}")
 
 
-def _print_ratings(result: Ratings) -> None:
-    rows = [SystemRating(**row) for row in result.table.iter_rows(named=True)]
-    level = words.level(result.options)
+def _print_subject(result: Ratings) -> None:
     if result.about.get("simulated"):
         _paragraph(words.SIMULATED)
     _paragraph(f"{words.tally(result.tally, result.about)}; {words.settings(result.options)}.")
     if subject := words.subject(result.about):
         _paragraph(f"These numbers hold only for {subject}.")
     _paragraph(f"Columns: {words.columns(result.columns)}.")
+
+
+def _print_ratings(result: Ratings) -> None:
+    rows = [SystemRating(**row) for row in result.table.iter_rows(named=True)]
+    columns: dict[str, list[object]] = {
+        "System": [row.system for row in rows],
+        ">Rating": [words.rating(row.rating) for row in rows],
+        f">{words.level(result.options)} interval": [
+            row.flag or words.span(row.low, row.high) for row in rows
+        ],
+        ">Ranks": [words.ranks(row) for row in rows],
+        ">Group": [row.rank_group for row in rows],
+        ">W-L-T": [f"{row.wins}-{row.losses}-{row.ties}" for row in rows],
+        ">Diag.": [words.whole(row.diagnostic_half_width) for row in rows],
+    }
+    if len(set(columns[">Group"])) == 1:
+        del columns[">Group"]
     say("")
-    print_table(
-        ["System", ">Rating", f">{level} interval", ">Ranks", ">Group", ">W-L-T", ">Diag."],
-        (
-            [
-                row.system,
-                words.rating(row.rating),
-                row.flag or words.span(row.low, row.high),
-                words.ranks(row),
-                row.rank_group,
-                f"{row.wins}-{row.losses}-{row.ties}",
-                words.whole(row.diagnostic_half_width),
-            ]
-            for row in rows
-        ),
-    )
+    print_table(list(columns), zip(*columns.values(), strict=True))
     say("")
     _paragraph(words.verdict(rows if result.tally.counted else []))
+
+
+def _print_levels(result: Ratings) -> None:
     say("")
     _paragraph("Observed record: W-L-T is wins, losses and ties, before any model.")
     _paragraph(f"Point rating: the best estimate, not a confirmed order. {result.scope_sentence}")
-    _paragraph(f"Diagnostic: {words.DIAGNOSTIC}")
+    _paragraph(f"Diagnostic: Diag. is a half-width that {words.DIAGNOSTIC}")
+    grouped = result.table["rank_group"].n_unique() > 1
     _paragraph(
-        f"Confirmed ordering: all the ranks hold together with {level} confidence, and each group "
-        "is better than the groups below it."
+        "Confirmed ordering: Ranks are the places that a system could hold, all at once with "
+        f"{words.level(result.options)} confidence."
+        + (" Each group is better than the groups below it." if grouped else "")
     )
     if len(result.components) > 1:
         _heading("Sets that wins and losses connect")
@@ -138,12 +147,16 @@ def _print_slice_table(noun: str, slices: Sequence[Slice], level: str) -> None:
 
 
 def _print_sensitivity(analysis: Analysis) -> None:
-    _heading("Sensitivity, with the confirmed orders that each change loses, reverses and gains")
+    _heading("Sensitivity")
+    _paragraph(
+        "For each change: the votes left out, the largest move in rating points, and the "
+        "confirmed orders that are lost, reversed and gained."
+    )
     print_table(
-        ["Change", ">Votes left out", ">Largest move", ">Lost", ">Reversed", ">Gained"],
+        ["Change", ">Left out", ">Move", ">Lost", ">Reversed", ">Gained"],
         (
             [
-                view.name[:80] + ("" if view.refitted else " (approximate)"),
+                words.view_name(view),
                 words.whole(view.votes_left_out),
                 words.whole(view.largest_shift),
                 *(claims.count for claims in (view.lost, view.reversed, view.gained)),
@@ -153,10 +166,11 @@ def _print_sensitivity(analysis: Analysis) -> None:
     )
     say("")
     _paragraph(words.robustness(analysis.confirmed_claims, analysis.robust_claims))
-    worst = sorted(analysis.sensitivity, key=lambda view: (-view.reversed.count, -view.lost.count))
-    for view in worst[:MAX_VIEWS_EXPLAINED]:
+    for view in worst_first(analysis.sensitivity)[:MAX_VIEWS_EXPLAINED]:
         if view.lost.count:
-            _paragraph(f"- {view.name[:80]}, no longer confirmed: {words.claims(view.lost, 3)}.")
+            _paragraph(
+                f"- {words.view_name(view)}, no longer confirmed: {words.claims(view.lost, 3)}."
+            )
 
 
 def _print_audits(analysis: Analysis) -> None:

@@ -93,7 +93,8 @@ def _interpret(
     if outcomes.null_count() > column.null_count():
         unknown = outcomes.is_null() & column.is_not_null()
         cells.refuse(unknown, lambda row: _unknown(column[row], values, sides, row))
-    _note_conventions(cells, values.filter(pl.Series([code is None for code in explained])), names)
+    unexplained = values.filter(pl.Series([code is None for code in explained]))
+    _note_conventions(cells, unexplained, names, _is_vote_table(roles))
     return outcomes
 
 
@@ -212,14 +213,15 @@ def _unknown(value: str, values: pl.Series, sides: tuple[pl.Series, pl.Series], 
     )
 
 
-def _note_conventions(cells: Cells, values: pl.Series, names: list[str]) -> None:
+def _note_conventions(cells: Cells, values: pl.Series, names: list[str], own_layout: bool) -> None:
     rest = sorted(set(values) - set(names))
     if both_bad := [value for value in rest if key(value) in BOTH_BAD]:
         cells.notes.append(
             f"{quoted_list(both_bad)} counted as a tie, as in Chatbot Arena. "
             f"To leave such votes out, pass --outcome-values {quoted(both_bad[0] + '=skip')}."
         )
-    if any(key(value).replace(",", "").isdigit() for value in rest):
+    numbers = set(parse_numbers(pl.Series(rest, dtype=pl.String)).drop_nulls())
+    if numbers and (numbers <= {0, 1} or not own_layout):
         cells.notes.append(
             "A number as the outcome is the left side's share: 1 is a win for left, 0 for right."
         )

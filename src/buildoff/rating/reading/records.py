@@ -12,6 +12,7 @@ import polars as pl
 
 from buildoff.errors import BadInput
 from buildoff.rating.reading.cells import Place, Sheet, distinct
+from buildoff.rating.reading.roles import Header, assign_roles, number_columns
 from buildoff.rating.reading.votes import Layout
 
 BATCH = 20_000
@@ -46,16 +47,18 @@ def open_json_lines(path: Path, layout: Layout) -> Sheet:
     sample = _sample(path)
     if not sample:
         return exactly()
+    header = list(dict.fromkeys(name for record in sample for name in record))
 
     def load(types: Mapping[str, pl.DataType]) -> pl.DataFrame:
         with suppress(pl.exceptions.ComputeError):
             rows = pl.scan_ndjson(path.absolute(), schema=dict.fromkeys(types, pl.String))
             frame = rows.cast(pl.Schema(types)).collect(engine="streaming")
-            if not any(_may_be_respelled(column, sample) for column in frame):
+            numeric = number_columns(assign_roles(Header(path.name, header), layout))
+            if not any(_may_be_respelled(c, sample) for c in frame if c.name not in numeric):
                 return frame
         return exactly().load(types)
 
-    return Sheet(place, list(dict.fromkeys(name for record in sample for name in record)), load)
+    return Sheet(place, header, load)
 
 
 def _sample(path: Path) -> list[dict[str, Any]]:
@@ -73,8 +76,6 @@ def _sample(path: Path) -> list[dict[str, Any]]:
 
 def _may_be_respelled(column: pl.Series, sample: list[dict[str, Any]]) -> bool:
     """Polars turns the number 1.10 into "1.1", 2.0 into "2", and nested data into text."""
-    if column.dtype == pl.String:
-        return False
     floats = any(isinstance(record.get(column.name), float) for record in sample)
     return floats or bool(distinct(column).str.contains(_FRACTION_OR_NESTED).any())
 

@@ -7,7 +7,7 @@ from typing import cast
 
 from buildoff.errors import BadInput
 from buildoff.rating.reading.cells import quoted, quoted_list
-from buildoff.rating.reading.votes import Layout, listed
+from buildoff.rating.reading.votes import Layout, covariate_names, listed
 
 Roles = dict[str, list[str]]
 
@@ -118,7 +118,7 @@ def assign_roles(header: Header, layout: Layout) -> Roles:
     _find_systems(header, roles)
     _find_outcome(header, roles)
     _find_pair(header, roles, ARTIFACTS, _sided("artifact", "artifact_id"))
-    for name in listed(layout.get("covariates")):
+    for name in covariate_names(layout):
         roles |= _covariate(header, name)
     for role, keys in KNOWN_KEYS.items():
         if role not in roles and role not in ("outcome", "ties") and (found := header.take(keys)):
@@ -126,13 +126,18 @@ def assign_roles(header: Header, layout: Layout) -> Roles:
     return roles
 
 
+def number_columns(roles: Roles) -> set[str]:
+    """The columns in which a number counts for its value, and not for its spelling."""
+    spelt = (*LABELS, *ARTIFACTS, "board", "track", "contract")
+    return {name for role, names in roles.items() if role not in spelt for name in names}
+
+
 def header_score(names: Sequence[str], layout: Layout) -> tuple[bool, int]:
     """How much a row looks like the header: whether it would do, then how many cells it has."""
-    filled = sum(bool(name.strip()) for name in names)
     try:
         assign_roles(Header("", names), layout)
     except BadInput:
-        return False, filled
+        return False, sum(map(bool, names))
     return True, 0
 
 

@@ -13,7 +13,7 @@ from buildoff.rating.reading.pooling import conditions, keep_matching, read_abou
 from buildoff.rating.reading.roles import ARTIFACTS, Header, Roles, assign_roles
 from buildoff.rating.reading.sources import open_source
 from buildoff.rating.reading.times import check_date_order, read_times
-from buildoff.rating.reading.votes import Layout, Source, Votes, listed
+from buildoff.rating.reading.votes import Layout, Source, Votes, covariate_names
 
 MAX_ROWS = 100_000_000
 OPTIONAL = ("voter", "task", "family", "time", "board", "track", "contract", "simulated")
@@ -45,7 +45,7 @@ def read_votes(source: Source, **layout: Unpack[Layout]) -> Votes:
         columns={role: " + ".join(names) for role, names in roles.items()},
         notes=tuple(cells.notes),
         about=about,
-        covariates=tuple(listed(layout.get("covariates"))),
+        covariates=covariate_names(layout),
         sided="loser" not in roles,
     )
 
@@ -117,7 +117,7 @@ def _build(cells: Cells, roles: Roles, layout: Layout) -> pl.DataFrame:
         table["count"] = read_counts(cells, roles["count"][0])
     read_groups(cells, roles, table)
     _add_times(cells, roles, layout, table)
-    for name in listed(layout.get("covariates")):
+    for name in covariate_names(layout):
         for role in (f"left_{name}", f"right_{name}"):
             table[role] = _covariate(cells, roles[role][0], uncounted)
     frame = pl.DataFrame(table)

@@ -78,3 +78,8 @@ Source: TypeAlias = "str | PathLike[str] | pl.DataFrame | pl.LazyFrame | pd.Data
 def listed(value: str | Sequence[str] | None) -> list[str]:
     """A layout keyword that takes one value or several, as a list."""
     return [] if value is None else [value] if isinstance(value, str) else list(value)
+
+
+def covariate_names(layout: Layout) -> tuple[str, ...]:
+    names = (name.strip() for item in listed(layout.get("covariates")) for name in item.split(","))
+    return tuple(dict.fromkeys(filter(None, names)))

@@ -9,7 +9,7 @@ from itertools import groupby
 from typing import Protocol
 
 MARGIN = 4
-MAX_TICKS = 5
+MAX_TICKS = 6
 RADIUS = 200
 # Leads in rating points, whose chances of winning are 53%, 60%, 70% and 85%.
 SHADE_STEPS = (20, 70, 150, 300)

@@ -16,7 +16,13 @@ from buildoff.rating.analysis.records import (
     SystemRating,
     View,
 )
-from buildoff.rating.report.drawing import mosaic, shade
+from buildoff.rating.report.drawing import mosaic
+
+
+def worst_first(views: Iterable[View]) -> list[View]:
+    return sorted(
+        views, key=lambda v: (-v.reversed.count, -v.lost.count, -v.gained.count, -v.largest_shift)
+    )
 
 
 @dataclass(frozen=True)
@@ -38,7 +44,7 @@ class Visible:
     # Past these a view stops being readable, and the page says what it leaves out.
     COLUMNS: ClassVar = 20
     RING: ClassVar = 36
-    SLICES: ClassVar = 40
+    SLICES: ClassVar = 30
     SLICE_ROWS: ClassVar = 1200
     VIEWS_OF_A_KIND: ClassVar = 12
 
@@ -90,10 +96,9 @@ class Visible:
     def confirmed_mosaic(self) -> dict[str, str]:
         cells = {}
         for pair in self.pairs.values():
-            if pair.confirmed:
-                one, other = self.place[pair.system], self.place[pair.opponent]
-                cells[one, other] = shade(pair.difference)
-                cells[other, one] = shade(-pair.difference)
+            one, other = self.place[pair.system], self.place[pair.opponent]
+            depth = 4 if pair.confirmed else 1
+            cells[one, other], cells[other, one] = f"up{depth}", f"down{depth}"
         return mosaic(cells)
 
     @cached_property
@@ -133,10 +138,7 @@ class Visible:
         return slices[: max(1, self.SLICE_ROWS // max(1, len(self.ratings)))]
 
     def views(self, kind: str) -> list[View]:
-        """Those that change the most come first."""
-        views = [view for view in self.analysis.sensitivity if view.kind == kind]
-        views.sort(key=lambda view: (-view.reversed.count, -view.lost.count, -view.largest_shift))
-        return views
+        return worst_first(view for view in self.analysis.sensitivity if view.kind == kind)
 
     def claims(self, claims: Claims) -> Claims:
         shown = (c for c in claims.shown if self.hidden.isdisjoint((c.better, c.worse)))

@@ -1,5 +1,6 @@
 """Results as sentences, so that the terminal and the report say the same."""
 
+import re
 from collections.abc import Mapping, Sequence
 
 from buildoff.rating.analysis.records import (
@@ -11,20 +12,22 @@ from buildoff.rating.analysis.records import (
     SideBias,
     SystemRating,
     TieModel,
+    View,
 )
 from buildoff.rating.options import Options, Scope
 from buildoff.rating.reading import About
 from buildoff.rating.reading.cells import counted
 from buildoff.rating.result import Tally
-from buildoff.rating.scope import MEANINGS, NO_INTERVALS
+from buildoff.rating.scope import MEANINGS
 
 __all__ = ["counted"]
 
+MAX_VIEW_NAME = 100
 NOTHING = "\N{EN DASH}"
 SIMULATED = "Simulated votes: these numbers say nothing about what people prefer."
 DIAGNOSTIC = (
-    "The diagnostic half-width shows only how much voting a system has had. It treats every vote "
-    "as independent, so it is not a confidence interval."
+    "shows only how much voting a system has had. It treats every vote as independent, so it is "
+    "not a confidence interval."
 )
 COVARIATE_VIEW = (
     "This view asks whether voters simply prefer more. A better artifact may also be a bigger "
@@ -66,11 +69,12 @@ def ranks(row: SystemRating) -> str:
 
 def subject(about: About) -> str:
     """The board, track and contract, as far as they are known."""
-    return ", ".join(f"{name} {value}" for name, value in about.items() if name != "simulated")
+    text = ", ".join(f"{name} {value}" for name, value in about.items() if name != "simulated")
+    return re.sub(r"\b([0-9a-f]{12})[0-9a-f]{52}\b", r"\1", text)  # The start of a hash will do.
 
 
 def columns(taken: Mapping[str, str]) -> str:
-    return ", ".join(f"{role} = {column}" for role, column in taken.items())
+    return ", ".join(role if role == name else f"{role} = {name}" for role, name in taken.items())
 
 
 def settings(options: Options) -> str:
@@ -79,8 +83,8 @@ def settings(options: Options) -> str:
     return f"{text}, {options.resamples:,} resamples, seed {options.seed}" if resampled else text
 
 
-def scope(given: Scope | None) -> str:
-    return f"The intervals are about {MEANINGS[given]}." if given else NO_INTERVALS.sentence
+def scope(given: Scope) -> str:
+    return f"The intervals are about {MEANINGS[given]}."
 
 
 def tally(votes: Tally, about: About) -> str:
@@ -113,10 +117,17 @@ def verdict(rows: Sequence[SystemRating]) -> str:
 def robustness(confirmed: int, robust: int) -> str:
     if not confirmed:
         return "No order between two systems is confirmed, so there is none to lose."
+    if robust == confirmed:
+        return "Every confirmed order between two systems stays confirmed under every change tried."
     return (
-        f"Of {counted(confirmed, 'confirmed order')} between two systems, {robust:,} "
-        f"{'stays' if robust == 1 else 'stay'} confirmed under every change tried."
+        f"Confirmed orders between two systems that hold under every change tried: {robust:,} of "
+        f"{confirmed:,}."
     )
+
+
+def view_name(view: View) -> str:
+    name = view.name if len(view.name) <= MAX_VIEW_NAME else f"{view.name[:MAX_VIEW_NAME]}…"
+    return name if view.refitted else f"{name} (approximate)"
 
 
 def claims(found: Claims, most: int = 20) -> str:
@@ -142,11 +153,12 @@ def side_bias(audit: SideBias, options: Options) -> str:
 
 
 def tie_model(model: TieModel) -> str:
+    changed = model.reversed.count
     return (
-        f"{percent(model.tie_share)} of votes are ties. The ratings count a tie as half a win. "
-        "Under the Rao-Kupper model, which gives ties a chance of their own, equal systems tie "
-        f"{percent(model.tie_chance_of_equals)} of the time, and confirmed orders that change "
-        f"places number {model.reversed.count:,}."
+        f"{percent(model.tie_share)} of votes are ties, and the ratings count each as half a win. "
+        "The Rao-Kupper model gives ties a chance of their own, here "
+        f"{percent(model.tie_chance_of_equals)} between equal systems. It reverses "
+        f"{counted(changed, 'confirmed order') if changed else 'no confirmed order'}."
     )
 
 
