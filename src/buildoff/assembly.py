@@ -8,7 +8,7 @@ from buildoff.arena.kinds import BoardKind
 from buildoff.arena.tracks import set_up_tracks
 from buildoff.settings import Settings, load_settings
 
-KINDS: dict[str, BoardKind] = {"track": BoardKind()}
+KINDS: dict[str, BoardKind] = {"track": BoardKind(), "imported": BoardKind()}
 
 
 def open_arena(where: Path | Settings) -> Arena:

@@ -1,5 +1,6 @@
 """Checks on what users declare: names, text, and whole documents."""
 
+import re
 import tomllib
 import unicodedata
 from pathlib import Path
@@ -8,6 +9,7 @@ from typing import Annotated, Any, TypeVar
 from pydantic import AfterValidator, BaseModel, ConfigDict, StringConstraints, ValidationError
 
 from buildoff.errors import BadInput, describe_problems
+from buildoff.hashing import sha256
 
 MAX_DOCUMENT_BYTES = 8 * 2**20
 
@@ -36,6 +38,17 @@ def _slug(name: str) -> str:
     if not plain or not name[0].isalnum():
         raise ValueError("start with a letter or digit, and use only those, '.', '_' and '-'")
     return name
+
+
+def slugify(name: str) -> str:
+    """A `Slug` for a name that people chose freely, such as a folder's."""
+    slug = re.sub(r"[^A-Za-z0-9._]+", "-", name).strip("._-")[:70]
+    # Names that differ only in letters that a slug cannot hold must not become one.
+    return (
+        slug
+        if name.isascii() and slug
+        else f"{slug}-{sha256(ascii(name).encode())[:6]}".lstrip("-")
+    )
 
 
 def _trimmed(most: int) -> StringConstraints:

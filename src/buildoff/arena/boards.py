@@ -20,6 +20,7 @@ TRACK_TITLES = {
     "structured": "Structured Harness",
     "open": "Open Harness",
     "buildscape": "Buildscape",
+    "imported": "Imported",
 }
 
 

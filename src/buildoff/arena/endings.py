@@ -1,5 +1,6 @@
 """Ending a run: its hashes and geometry, and for a finished one its artifact."""
 
+from collections.abc import Mapping
 from dataclasses import asdict, dataclass, replace
 from typing import Any
 
@@ -12,13 +13,13 @@ from buildoff.arena.progress import advance, until_current
 from buildoff.arena.runs import IS_RUNNING, Run, find_runs, get_run
 from buildoff.arena.sites import logged_operations
 from buildoff.arena.systems import System
-from buildoff.arena.tasks import Task, get_task
+from buildoff.arena.tasks import get_task
 from buildoff.errors import BadInput
 from buildoff.rules.termination import Reason, Termination
 from buildoff.store.tables import runs
 from buildoff.validation import Prose, Strict
 from buildoff.voxel import wire
-from buildoff.voxel.build import Build
+from buildoff.voxel.build import Build, Point
 from buildoff.voxel.diagnostics import diagnose
 from buildoff.voxel.replay import replay_sha256, state_sha256
 from buildoff.voxel.site import Site
@@ -40,8 +41,8 @@ class Ending:
     """Only a finished run has any."""
 
 
-def geometry_of(build: Build, task: Task) -> dict[str, Any]:
-    return asdict(diagnose(build, task.keep_empty))
+def geometry_of(build: Build, keep_empty: Mapping[str, tuple[Point, Point]]) -> dict[str, Any]:
+    return asdict(diagnose(build, keep_empty))
 
 
 def conclude(arena: Arena, board: Board, run: Run, site: Site, termination: Termination) -> Ending:
@@ -49,7 +50,7 @@ def conclude(arena: Arena, board: Board, run: Run, site: Site, termination: Term
     with arena.db.read() as tx:
         task = get_task(tx, run.task_id)
     build = site.snapshot()
-    geometry, content = geometry_of(build, task), None
+    geometry, content = geometry_of(build, task.keep_empty), None
     if termination == "finished":
         content = Content(arena.blobs.put(wire.encode(build)), build.blocks, geometry)
     return Ending(

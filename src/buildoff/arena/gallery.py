@@ -1,5 +1,7 @@
 """The builds that public pages may show. None of this names a maker."""
 
+import math
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 from sqlalchemy import ColumnElement, Connection, select, update
@@ -7,7 +9,7 @@ from sqlalchemy import ColumnElement, Connection, select, update
 from buildoff.arena.boards import Board, get_board
 from buildoff.arena.core import Arena
 from buildoff.arena.entries import Artifact
-from buildoff.arena.runs import Run
+from buildoff.arena.runs import get_run
 from buildoff.arena.sites import logged_operations, space_of
 from buildoff.arena.tasks import Task, find_tasks
 from buildoff.errors import not_found
@@ -17,6 +19,8 @@ from buildoff.voxel.build import Build
 from buildoff.voxel.replay import frames
 
 THUMBNAIL_PIXELS = 480
+MAX_STATES = 60
+REPLAY_CELLS = 2**28
 
 # A build gives its brief away, so a challenge's builds are as private as the brief.
 IS_SHOWN = (
@@ -74,5 +78,9 @@ def thumbnail(arena: Arena, artifact: Artifact) -> bytes:
     return picture
 
 
-def replay_frames(arena: Arena, board: Board, run: Run) -> bytes:
-    return wire.encode_frames(frames(space_of(board), logged_operations(arena, run)))
+def states_of(arena: Arena, exhibit: Exhibit) -> Iterator[tuple[int, Build]]:
+    """States that its run went through: fewer for a large build, since each costs its volume."""
+    with arena.db.read() as tx:
+        run = get_run(tx, exhibit.artifact.public_id)
+    most = min(MAX_STATES, max(2, REPLAY_CELLS // math.prod(exhibit.artifact.diagnostics["size"])))
+    return frames(space_of(exhibit.board), logged_operations(arena, run), most)

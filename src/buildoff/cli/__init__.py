@@ -4,7 +4,7 @@ import sys
 
 import typer
 
-from buildoff.cli import boards, plan, rate, serve, systems, tasks, votes, voxels
+from buildoff.cli import boards, builds, plan, rate, serve, systems, tasks, votes, voxels
 from buildoff.cli.common import say
 from buildoff.errors import BadInput
 
@@ -14,7 +14,7 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
-for module in (serve, rate, plan, voxels, systems, tasks, boards, votes):
+for module in (serve, rate, plan, voxels, systems, tasks, boards, builds, votes):
     app.add_typer(module.app)
 
 

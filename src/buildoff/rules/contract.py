@@ -8,7 +8,7 @@ from buildoff.hashing import json_sha256
 from buildoff.validation import Strict
 from buildoff.voxel.space import Space
 
-Track = Literal["structured", "open", "buildscape"]
+Track = Literal["structured", "open", "buildscape", "imported"]
 ArtifactKind = Literal["voxel", "game"]
 Amount = Annotated[int, Field(ge=1, le=2_000_000_000)]
 

@@ -1,12 +1,11 @@
 """Chooses a format by a file's extension, and reads and writes files."""
 
 import os
-import secrets
-import shutil
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
+from buildoff.atomic import replace_file
 from buildoff.errors import BadInput
 from buildoff.voxel.build import Build
 from buildoff.voxel.formats import glb, minebench, schem, stl, vox
@@ -84,21 +83,7 @@ def encode_build(build: Build, extension: str, view: View = DEFAULT_VIEW) -> Enc
 def write_build(build: Build, path: str | os.PathLike[str], view: View = DEFAULT_VIEW) -> list[str]:
     """Returns the notes. A file that is already there is replaced whole, or not at all."""
     data, notes = encode_build(build, Path(path).suffix, view)
-    target = Path(os.path.realpath(path))
-    draft = target.with_name(f".buildoff-{secrets.token_hex(8)}")
-    try:
-        with draft.open("xb") as file:
-            file.write(data)
-            file.flush()
-            os.fsync(file.fileno())
-        if target.exists():
-            shutil.copymode(target, draft)
-        draft.replace(target)
-    except OSError as error:
-        raise BadInput(f"{path} cannot be written: {error.strerror}.") from error
-    finally:
-        if draft.exists():
-            draft.unlink()
+    replace_file(path, lambda file: file.write(data))
     return notes
 
 

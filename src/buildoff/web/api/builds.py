@@ -1,17 +1,21 @@
 """Public builds, which stay unnamed until the visitor asks."""
 
+import json
 from typing import Any
 
 from fastapi import Response
 from fastapi.responses import JSONResponse
 
 from buildoff.arena.audit import audit_record
-from buildoff.arena.gallery import Exhibit, get_exhibit, replay_frames, thumbnail
+from buildoff.arena.downloads import DOWNLOADS, encode_download
+from buildoff.arena.gallery import Exhibit, get_exhibit, states_of, thumbnail
 from buildoff.arena.naming import makers_known_to, name_artifacts
 from buildoff.arena.runs import get_run
 from buildoff.errors import BadInput
+from buildoff.voxel.wire import encode_frames
 from buildoff.web.access import Anyone, Visit
 from buildoff.web.api.routing import BUILD_TYPE, api_router
+from buildoff.web.slow import run_slow
 
 router = api_router("Gallery")
 # Briefly, so that a build that a moderator hides soon leaves caches too.
@@ -38,12 +42,28 @@ def picture(visit: Anyone, build_id: str) -> Response:
 
 
 @router.get("/builds/{build_id}/replay", summary="Download a build's replay")
-def replay(visit: Anyone, build_id: str) -> Response:
+async def replay(visit: Anyone, build_id: str) -> Response:
     """Up to 60 states from the call log, in the viewer's format."""
     visit.spend("replays")
-    with visit.arena.db.read() as tx:
-        exhibit, run = get_exhibit(tx, build_id), get_run(tx, build_id)
-    return Response(replay_frames(visit.arena, exhibit.board, run), media_type=BUILD_TYPE)
+    content = await run_slow(
+        lambda: encode_frames(states_of(visit.arena, exhibit_of(visit, build_id)))
+    )
+    return Response(content, media_type=BUILD_TYPE, headers=CACHED)
+
+
+@router.get("/builds/{build_id}/files/{name}", summary="Download a build for another tool")
+async def download(visit: Anyone, build_id: str, name: str) -> Response:
+    """`build.vox`, `.schem`, `.json`, `.glb`, `.stl`, `.png`, `.gif` or `.webp`, or `replay.gif`
+    or `.webp`. The `Buildoff-Notes` header lists, as JSON, whatever the format could not hold."""
+    visit.spend("downloads")
+    content, notes = await run_slow(
+        lambda: encode_download(visit.arena, exhibit_of(visit, build_id), name)
+    )
+    headers = {
+        "Content-Disposition": f'attachment; filename="{build_id}-{name}"',
+        "Buildoff-Notes": json.dumps(notes),
+    }
+    return Response(content, media_type=DOWNLOADS[name].media_type, headers=CACHED | headers)
 
 
 @router.post("/builds/{build_id}/reveal", summary="See who made a build")

@@ -4,6 +4,7 @@ from fastapi import Response
 from fastapi.responses import RedirectResponse
 
 from buildoff.arena.audit import audit_record
+from buildoff.arena.downloads import downloads_of
 from buildoff.arena.gallery import get_exhibit
 from buildoff.arena.naming import makers_known_to
 from buildoff.arena.runs import get_run
@@ -26,7 +27,8 @@ def run_page(visit: Anyone, build_id: str, page: PageNumber = 1) -> Response:
         if maker and artifact.run_id:
             start = (page - 1) * CALLS_A_PAGE
             record = audit_record(tx, get_run(tx, build_id), start, CALLS_A_PAGE)
-    return render(visit, "run.html", exhibit=exhibit, maker=maker, record=record, page=page)
+    context = {"maker": maker, "record": record, "page": page, "downloads": downloads_of(exhibit)}
+    return render(visit, "run.html", exhibit=exhibit, **context)
 
 
 @router.post("/runs/{build_id}/reveal")
