@@ -1,0 +1,42 @@
+import re
+from pathlib import Path
+
+import pytest
+import typer
+
+from buildoff.cli import app
+from buildoff.settings import Settings
+
+ROOT = Path(__file__).parents[1]
+README = ROOT / "README.md"
+PAGES = sorted((ROOT / "docs").glob("*.md"))
+
+
+def command_names(command, path=()):
+    children = getattr(command, "commands", None)
+    if children is None:
+        return [" ".join(path)]
+    return [n for name, child in children.items() for n in command_names(child, (*path, name))]
+
+
+def test_every_setting_is_documented():
+    page = (ROOT / "docs" / "settings.md").read_text()
+    assert [name for name in Settings.model_fields if f"BUILDOFF_{name.upper()}" not in page] == []
+
+
+def test_every_command_is_documented():
+    manual = " ".join(" ".join(page.read_text().split()) for page in [README, *PAGES])
+    names = command_names(typer.main.get_command(app))
+    assert "systems add" in names
+    spellings = {name: (f"buildoff {name}", f"`{name}") for name in names}
+    assert [name for name in names if not any(one in manual for one in spellings[name])] == []
+
+
+def test_the_readme_lists_every_page():
+    assert [page.name for page in PAGES if f"docs/{page.name}" not in README.read_text()] == []
+
+
+@pytest.mark.parametrize("page", [README, *PAGES], ids=lambda page: page.name)
+def test_links_lead_somewhere(page):
+    targets = re.findall(r"\]\((?!https?:)([^)#]+)", page.read_text())
+    assert [target for target in targets if not (page.parent / target).exists()] == []
