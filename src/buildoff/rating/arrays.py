@@ -45,13 +45,24 @@ def first_of_run(keys: Codes) -> Mask:
     return first
 
 
+def unique(keys: Codes) -> Codes:
+    """The distinct non-negative keys in order."""
+    size = int(keys.max(initial=0)) + 1
+    if size > DENSE_SLOTS * len(keys):
+        in_order = np.sort(keys)
+        return in_order[first_of_run(in_order)]
+    seen = np.zeros(size, dtype=bool)
+    seen[keys] = True
+    return np.flatnonzero(seen)
+
+
 def distinct(keys: Codes) -> tuple[Codes, Codes]:
     """The distinct non-negative keys in order, and each item's position among them."""
     size = int(keys.max(initial=0)) + 1
     if size <= DENSE_SLOTS * len(keys):
-        seen = np.zeros(size, dtype=bool)
-        seen[keys] = True
-        return np.flatnonzero(seen), (np.cumsum(seen) - 1)[keys]
+        found, places = unique(keys), np.empty(size, dtype=np.int64)
+        places[found] = np.arange(len(found))
+        return found, places.take(keys)
     order, in_order = ordered(keys)
     first = first_of_run(in_order)
     positions = np.empty_like(keys)

@@ -15,7 +15,7 @@ from buildoff.rating.comparisons import Comparisons
 from buildoff.rating.crossed import expected_sandwich, least_variance, pair_df
 from buildoff.rating.fit import fit, laplacian, pair_information, virtual_games
 from buildoff.rating.linear import Spread, contrasts
-from buildoff.rating.noise import Groupings, Noise, Shared
+from buildoff.rating.noise import VOTE, Groupings, Noise, Shared
 from buildoff.rating.options import Options
 
 # A draw can leave a system undefeated, so its fit always has the virtual opponent.
@@ -58,7 +58,10 @@ def bootstrap_spread(
     draws = np.array([refit(*draw(rng)) for _ in range(options.resamples)])
     draws -= draws @ linear.centring
     model = expected_sandwich(Noise.estimate(groups, clusters), clusters)
-    variance = contrasts(np.cov(draws, rowvar=False)) * ratio(model.pooled, model.expected)
+    variance = contrasts(np.cov(draws, rowvar=False))
+    # With equal clusters this is the usual factor of n / (n - 1).
+    concentration = groups[clusters[0] if clusters else VOTE].concentration
+    variance = ratio(variance, 1 - np.maximum.outer(concentration, concentration))
     df = pair_df(model.df, model.pooled.diagonal())
     variance = np.where(df > 0, np.maximum(variance, least_variance(groups)), np.nan)
     return Spread(variance, df / (1 + df / options.resamples))

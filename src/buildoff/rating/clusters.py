@@ -117,7 +117,9 @@ class Cells:
             system, residual = self.system[cells], self.residual[cells]
             for place in range(length - 1):
                 slots = system[place] * size + system[place + 1 :]
-                np.add.at(products, slots.ravel(), (residual[place] * residual[place + 1 :]).ravel())
+                np.add.at(
+                    products, slots.ravel(), (residual[place] * residual[place + 1 :]).ravel()
+                )
         return products.reshape(size, size)
 
 

@@ -8,7 +8,7 @@ import numpy as np
 import polars as pl
 
 from buildoff.errors import BadInput
-from buildoff.rating.arrays import Codes, Floats, Mask, crossed, distinct, total
+from buildoff.rating.arrays import Codes, Floats, Mask, crossed, distinct, total, unique
 from buildoff.rating.design import MAX_SYSTEMS
 
 LABEL_COLUMNS = ("voter", "task", "family")
@@ -25,13 +25,14 @@ class Labels:
     def of(cls, column: pl.Series) -> "Labels":
         if not isinstance(column.dtype, pl.Categorical):
             column = column.cast(pl.Categorical(pl.Categories.random()))
-        found = column.unique()
-        order = found.cast(pl.String).arg_sort()
-        physical = found.to_physical().gather(order).to_numpy()
-        positions = np.zeros(int(physical.max(initial=0)) + 1, dtype=np.int64)
-        positions[physical] = np.arange(len(physical))
-        names = found.gather(order).cast(pl.String)
-        return cls(names, positions.take(column.to_physical().to_numpy()))
+        stored = column.to_physical()
+        physical = stored.to_numpy().astype(np.int64)
+        found = unique(physical)
+        names = pl.Series(found).cast(stored.dtype).cat.to(column.dtype).cast(pl.String)
+        order = names.arg_sort()
+        positions = np.zeros(int(found.max(initial=0)) + 1, dtype=np.int64)
+        positions[found[order.to_numpy()]] = np.arange(len(found))
+        return cls(names.gather(order), positions.take(physical))
 
     @classmethod
     def of_sides(cls, left: pl.Series, right: pl.Series) -> "Labels":

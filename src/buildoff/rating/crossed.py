@@ -69,31 +69,40 @@ def expected_sandwich(noise: Noise, clusters: list[Shared]) -> Sandwich:
     # With no spread at all in the residuals, the design alone sets the bias and the freedom.
     dispersion = max(noise.dispersion, NEGLIGIBLE)
     size = linear.votes.size
-    kept, shifts, mean, wobble = np.zeros((size, size)), *np.zeros((3, size))
-    most = np.zeros(size)
+    kept, shifts = np.zeros((size, size)), np.zeros(size)
     for shared, sign in signed_groupings(clusters).items():
         concentration = groups[shared].concentration
         kept += sign * (1 - np.maximum.outer(concentration, concentration))
-        seen = noise.shifts_seen(shared)
-        shifts += sign * seen
-        mean += sign * (ratio(dispersion * (1 - concentration), linear.information) + seen)
-        wobble += sign * _wobble(noise, shared, dispersion)
-        most = np.maximum(most, concentration)
+        shifts += sign * noise.shifts_seen(shared)
     expected = linear.covariance(laplacian(dispersion * kept * linear.pair_weights))
     expected += linear.covariance_of_shifts(shifts)
     pooled = dispersion * linear.bread + linear.covariance_of_shifts(noise.shifts())
-    df = np.where(most < 1 - NEGLIGIBLE, ratio(np.maximum(mean, 0) ** 2, wobble), 0)
-    return Sandwich(contrasts(pooled), contrasts(expected), df)
+    return Sandwich(contrasts(pooled), contrasts(expected), _own_df(noise, clusters, dispersion))
 
 
-def _wobble(noise: Noise, shared: Shared, dispersion: float) -> Floats:
-    """Half the variance of each system's sum of squares, for Satterthwaite's degrees of freedom.
+def _own_df(noise: Noise, clusters: list[Shared], dispersion: float) -> Floats:
+    """Satterthwaite's degrees of freedom for each system's raw sandwich."""
+    groups, signs = noise.groups, signed_groupings(clusters)
+    spare = {shared: 1 - groups[shared].concentration for shared in signs}
+    alone = ratio(dispersion, groups.linear.information)
+    means = {shared: alone * spare[shared] + noise.shifts_seen(shared) for shared in signs}
+    wobbles = {shared: _wobble(noise, shared, alone) for shared in clusters or [VOTE]}
+    df = np.min([ratio(means[shared] ** 2, wobble) for shared, wobble in wobbles.items()], axis=0)
+    if len(clusters) == 2:
+        # The part counted twice moves with each of the two, and cancels some of their error.
+        wobble = wobbles[TASK] * spare[VOTER] ** 2 + wobbles[VOTER] * spare[TASK] ** 2
+        mean = np.maximum(means[TASK] + means[VOTER] - means[TASK | VOTER], 0)
+        df = np.maximum(df, ratio(mean**2, wobble))
+    return np.where(np.min(list(spare.values()), axis=0) > NEGLIGIBLE, df, 0)
+
+
+def _wobble(noise: Noise, shared: Shared, alone: Floats) -> Floats:
+    """Half the variance of each system's sum of squares. `alone` is that of independent votes.
 
     A cell with share h has variance `a * h + b * h**2`, and the fit removes h times their sum.
     """
     groups = noise.groups
     h2, h3, h4, h5 = groups[shared].moments
-    alone = ratio(dispersion, groups.linear.information)
     b = np.full(len(h2), noise.variances.get(shared, 0.0))
     a = alone - b * groups[VOTE].concentration
     for source, variance in noise.variances.items():

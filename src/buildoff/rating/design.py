@@ -6,6 +6,8 @@ from buildoff.rating.options import number, whole_number
 
 MAX_SYSTEMS = 3000
 MAX_SIZE = 10**10
+# The chance of confirming a true gap that a plan aims for, unless told otherwise.
+POWER = 0.8
 
 
 @dataclass(frozen=True)
@@ -14,7 +16,7 @@ class Design:
 
     The three spreads are standard deviations in log-strength: of a system from task to task, of
     its runs on one task, and of voters' tastes for it. Their defaults are assumptions, which a
-    pilot's votes should replace. `ties` is how often two equal artifacts tie. Voter k's activity
+    pilot's votes should replace. `tie_share` is how often two equal artifacts tie. Voter k's activity
     is proportional to `1 / k**voter_skew`, so 0 is even and 1 is like an open crowd.
     """
 
@@ -26,7 +28,7 @@ class Design:
     task_sd: float = 0.4
     run_sd: float = 0.5
     voter_sd: float = 0.3
-    ties: float = 0.15
+    tie_share: float = 0.15
     voter_skew: float = 0.0
 
     def __post_init__(self) -> None:
@@ -36,4 +38,4 @@ class Design:
             whole_number(name, getattr(self, name), 1, MAX_SIZE)
         for name in ("task_sd", "run_sd", "voter_sd", "voter_skew"):
             number(name, getattr(self, name), 0, 5)
-        number("ties", self.ties, 0, 0.95)
+        number("tie_share", self.tie_share, 0, 0.95)

@@ -10,9 +10,7 @@ from buildoff.rating.options import Options
 from buildoff.rating.reading import Layout, Source, Votes, read_votes
 from buildoff.rating.result import Ratings
 
-NO_VOTES = pl.Schema(
-    {"left": str, "right": str, "share": float, "both_broken": bool, "count": int}
-)
+NO_VOTES = pl.Schema({"left": str, "right": str, "share": float, "both_broken": bool, "count": int})
 
 
 def rate(

@@ -8,7 +8,7 @@ import numpy as np
 from buildoff.errors import BadInput
 from buildoff.rating.arrays import Codes, Floats, Mask
 from buildoff.rating.comparisons import Comparisons
-from buildoff.rating.fit import REFERENCE_ITERATIONS, POINTS, centred, fit, fit_by_mm
+from buildoff.rating.fit import POINTS, REFERENCE_ITERATIONS, centred, fit, fit_by_mm
 from buildoff.rating.graph import Graph, components
 from buildoff.rating.linear import Linear, Spread
 from buildoff.rating.methods import spread_of

@@ -3,7 +3,7 @@
 import numpy as np
 
 from buildoff.errors import BadInput
-from buildoff.rating.arrays import Floats, ratio
+from buildoff.rating.arrays import Floats, ratio, unique
 from buildoff.rating.crossed import crossed_spread, raw_meat
 from buildoff.rating.linear import Spread, contrasts
 from buildoff.rating.noise import TASK, VOTE, VOTER, Groupings, Shared
@@ -71,7 +71,7 @@ def _sandwich(groups: Groupings, clusters: list[Shared]) -> Spread:
     # A two-way variance can come out negative; the larger one-way variance then stands in.
     one_way = [contrasts(linear.covariance(groups[c].meat)) for c in clusters or [VOTE]]
     variance = np.where(variance > 0, variance, np.max(one_way, axis=0))
-    counts = [len(np.unique(linear.votes.labels[name].codes)) for c in clusters for name in c]
+    counts = [len(unique(linear.votes.labels[name].codes)) for c in clusters for name in c]
     df = np.full_like(variance, min(counts, default=MAX_DF) - 1)
     # Residuals that are all zero, as after nothing but ties, say nothing of the noise.
     informative = ratio(variance, contrasts(linear.bread)) > 1e-9

@@ -46,7 +46,13 @@ class Options:
 
     @classmethod
     def checked(
-        cls, prior: float, scope: str, method: str, level: float, seed: int, resamples: int
+        cls,
+        prior: float = prior,
+        scope: str = scope,
+        method: str = method,
+        level: float = level,
+        seed: int = seed,
+        resamples: int = resamples,
     ) -> "Options":
         return cls(
             0.0 if prior == 0 else number("prior, unless it is 0,", prior, MIN_PRIOR, MAX_PRIOR),

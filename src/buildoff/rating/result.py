@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 import numpy as np
 import polars as pl
 
-from buildoff.rating.arrays import Codes, Floats, distinct, ratio
+from buildoff.rating.arrays import Codes, Floats, ratio, unique
 from buildoff.rating.comparisons import Comparisons
 from buildoff.rating.estimate import Estimate
 from buildoff.rating.fit import ANCHOR, POINTS, pair_information, sigmoid
@@ -137,7 +137,7 @@ def _tasks_covered(votes: Comparisons) -> pl.Series:
     if task is None:
         return pl.Series([None] * votes.size, dtype=pl.Int64)
     first = task * votes.size
-    cells = distinct(np.concatenate([first + votes.left, first + votes.right]))[0]
+    cells = unique(np.concatenate([unique(first + side) for side in (votes.left, votes.right)]))
     return pl.Series(np.bincount(cells % max(votes.size, 1), minlength=votes.size))
 
 

@@ -81,7 +81,13 @@ class Simulation:
         return self.answer(left, right, task, left_run, right_run, voter)
 
     def answer(
-        self, left: Codes, right: Codes, task: Codes, left_run: Codes, right_run: Codes, voter: Codes
+        self,
+        left: Codes,
+        right: Codes,
+        task: Codes,
+        left_run: Codes,
+        right_run: Codes,
+        voter: Codes,
     ) -> pl.DataFrame:
         """The vote table for ballots that the caller has dealt."""
         margin = self._appeal(left, task, left_run, voter) - self._appeal(
@@ -149,12 +155,12 @@ class Simulation:
     def _outcomes(self, margin: Floats) -> Floats:
         if self.world.sliders:
             return _slider(margin + SLIDER_NOISE * self.rng.logistic(size=margin.shape))
-        felt, band = margin + self.rng.logistic(size=margin.shape), tie_band(self.world.ties)
+        felt, band = margin + self.rng.logistic(size=margin.shape), tie_band(self.world.tie_share)
         return np.where(np.abs(felt) < band, 0.5, felt > 0)
 
     def _mean_outcomes(self, margin: Floats) -> Floats:
         if not self.world.sliders:
-            return mean_share(margin, self.world.ties)
+            return mean_share(margin, self.world.tie_share)
         edges = (np.arange(SLIDER_STEPS) + 0.5) / SLIDER_STEPS
         passed = [sigmoid((margin - cut) / SLIDER_NOISE) for cut in np.log(edges / (1 - edges))]
         mean: Floats = np.mean(passed, axis=0)

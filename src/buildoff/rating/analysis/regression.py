@@ -39,7 +39,9 @@ class Regression:
     def log_odds(self, at: Floats) -> Floats:
         return at[self.left] - at[self.right] + at[self.size :] @ self.terms
 
-    def objective(self, at: Floats, prior: float, term_prior: float) -> tuple[float, Floats, Floats]:
+    def objective(
+        self, at: Floats, prior: float, term_prior: float
+    ) -> tuple[float, Floats, Floats]:
         odds = self.log_odds(at)
         won, lost = sigmoid(odds), sigmoid(-odds)
         value = float(self.points @ np.log(won) + (self.games - self.points) @ np.log(lost))

@@ -56,7 +56,9 @@ class Sensitivity:
             )
         return self._without("custom", name, marked.astype(bool)[self.counted])
 
-    def refit(self, kind: str, name: str, votes: Comparisons, options: Options | None = None) -> View:
+    def refit(
+        self, kind: str, name: str, votes: Comparisons, options: Options | None = None
+    ) -> View:
         other = estimate(votes, workable(votes, options or self.found.options))[0]
         codes = {system: code for code, system in enumerate(votes.systems)}
         # A system that the view lacks gets the code of the blank row and column added here.
