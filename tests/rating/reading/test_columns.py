@@ -153,3 +153,8 @@ def test_an_ambiguous_date_is_not_guessed(read, refusal):
     assert "--date-order" in refusal(text, time="date")
     assert read(text, date_order="mdy").table["time"][0].day == 2
     assert "is not a time" in refusal(with_column("date", "2026-02-30"), time="date")
+
+
+def test_a_no_break_space_does_not_split_a_system(read):
+    votes = read("left,right,outcome\nGPT\u00a04,y,left\nGPT 4,y,left\n")
+    assert votes.table["left"].to_list() == ["GPT 4", "GPT 4"]

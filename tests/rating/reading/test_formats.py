@@ -30,6 +30,7 @@ RECORDS = pl.DataFrame(COLUMNS).to_dicts()
         CLEAN.replace("\n", "\r"),
         CLEAN.replace("\n", "\n\n,,\n"),
         CLEAN.replace("\n", ",\n"),
+        CLEAN.replace("left\n", "left,,,\n"),
         CLEAN.replace(",", "\t"),
         CLEAN.replace(",", " | "),
         CLEAN.replace(",", ";").replace("0.25", "0,25"),
@@ -264,3 +265,9 @@ def test_public_votes_need_no_flags(real_data, file, votes, systems, columns):
     assert read.table["share"].count() == votes
     assert len({*read.table["left"], *read.table["right"]}) == systems
     assert columns.items() <= read.columns.items()
+
+
+def test_a_time_taken_is_not_the_time_of_a_vote():
+    votes = read_votes(pl.DataFrame(COLUMNS).with_columns(time=pl.duration(seconds=3)))
+    assert rows(votes) == EXPECTED
+    assert "not used as the time" in votes.notes[0]

@@ -54,7 +54,7 @@ def open_delimited(path: Path, layout: Layout) -> Sheet:
     def load(types: Mapping[str, pl.DataType]) -> pl.DataFrame:
         frame = None
         if plain:
-            with suppress(pl.exceptions.ComputeError, pl.exceptions.NoDataError):
+            with suppress(pl.exceptions.PolarsError):
                 frame = _read_quickly(path, start, types)
         if frame is None:
             frame = _read_by_row(path, encoding, start, place, types)

@@ -13,8 +13,9 @@ BLANK = "(blank)"
 JOINER = " / "
 MAX_NAME = 300
 _PADDING = r"^[\s\ufeff\u200b]+|[\s\ufeff\u200b]+$"
+_NO_BREAK_SPACE = r"[\u00a0\u202f]"
 # Anything but a visible ASCII character at either end, or an apostrophe that may guard a formula.
-_MAY_NEED_TIDYING = r"^[^!-&(-~]|[^!-~]$|^$"
+_MAY_NEED_TIDYING = rf"^[^!-&(-~]|[^!-~]$|^$|{_NO_BREAK_SPACE}"
 
 
 def is_text(column: pl.Series) -> bool:
@@ -40,7 +41,8 @@ def tidy(columns: dict[str, pl.Series], guards_formulas: bool) -> dict[str, pl.S
 def _tidy_text(column: pl.Series, guards_formulas: bool) -> pl.Series:
     values = column if column.dtype == pl.String else distinct(column)
     tidied = values.str.replace(f"^'({FORMULA})", "$1") if guards_formulas else values
-    tidied = tidied.str.replace_all(_PADDING, "").replace("", None)
+    tidied = tidied.str.replace_all(_PADDING, "").str.replace_all(_NO_BREAK_SPACE, " ")
+    tidied = tidied.replace("", None)
     if tidied.equals(values):
         return column
     return tidied if values is column else spread(column, values, tidied.cast(column.dtype))

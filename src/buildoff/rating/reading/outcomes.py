@@ -1,6 +1,6 @@
 """Who won: a word, the winner's name, a share, or a code that the user has explained."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from typing import Any
 
 import polars as pl
@@ -76,26 +76,33 @@ def _interpret(
     values = distinct(column)
     if values.is_empty():
         return pl.repeat(None, len(column), dtype=pl.Float64, eager=True)
-    codes = _explained_codes(layout.get("outcome_values") or {})
-    explained = [codes.get(code) for code in _codes(values)] if codes else [None] * len(values)
-    meanings = _meanings(values, explained, roles)
+    # Shares can all differ, so only the values that are no numbers are looked at one by one.
+    numbers = parse_numbers(values)
+    words = values.filter(numbers.is_null()).to_list()
+    explained = _explained(values, layout.get("outcome_values"))
+    meanings = _first_known(explained, _look_up(values, words, roles))
+    if not layout.get("outcome_values") and _takes_shares(numbers, roles):
+        meanings = _first_known(meanings, _only(numbers, numbers.is_between(0, 1)))
     outcomes = spread(column, values, meanings)
     system_names = {folded(name) for name in names}
-    maybe_names = [
-        code is None and folded(value) in system_names
-        for value, code in zip(values, explained, strict=True)
-    ]
-    if any(maybe_names):
-        winners = spread(
-            column, values, values.set(~pl.Series(maybe_names), None).cast(column.dtype)
-        )
-        outcomes = _reconcile(cells, column, outcomes, _by_name(winners, sides), "winner" in roles)
+    named = values.is_in([*names, *(word for word in words if folded(word) in system_names)])
+    if (maybe_names := named & explained.is_null()).any():
+        winners = spread(column, values, _only(values, maybe_names).cast(column.dtype))
+        outcomes = _reconcile(cells, column, outcomes, _by_name(winners, sides), roles)
     if outcomes.null_count() > column.null_count():
         unknown = outcomes.is_null() & column.is_not_null()
         cells.refuse(unknown, lambda row: _unknown(column[row], values, sides, row))
-    unexplained = values.filter(pl.Series([code is None for code in explained]))
-    _note_conventions(cells, unexplained, names, _is_vote_table(roles))
+    plain = ~named & explained.is_null()
+    _note_conventions(cells, values.filter(plain & numbers.is_null()), numbers.filter(plain), roles)
     return outcomes
+
+
+def _first_known(first: pl.Series, second: pl.Series) -> pl.Series:
+    return first.zip_with(first.is_not_null(), second)
+
+
+def _only(values: pl.Series, kept: pl.Series) -> pl.Series:
+    return values.set(~kept.fill_null(False), None)
 
 
 def _codes(values: pl.Series) -> list[str | float]:
@@ -105,8 +112,6 @@ def _codes(values: pl.Series) -> list[str | float]:
 
 
 def _explained_codes(given: str | Mapping[Any, str | float]) -> dict[str | float, float]:
-    if not given:
-        return {}
     if isinstance(given, str):
         pairs = [item.rpartition("=")[::2] for item in given.split(",") if item.strip()]
     else:
@@ -123,28 +128,29 @@ def _explained_codes(given: str | Mapping[Any, str | float]) -> dict[str | float
     return explained
 
 
-def _meanings(values: pl.Series, explained: Sequence[float | None], roles: Roles) -> pl.Series:
-    """What each value means if it is not a name; null if nothing."""
+def _explained(values: pl.Series, given: str | Mapping[Any, str | float] | None) -> pl.Series:
+    if not given:
+        return pl.repeat(None, len(values), dtype=pl.Float64, eager=True)
+    return pl.Series(list(map(_explained_codes(given).get, _codes(values))), dtype=pl.Float64)
+
+
+def _look_up(values: pl.Series, words: list[str], roles: Roles) -> pl.Series:
     if "loser" in roles:
-        words = WORDS | {"win": 1.0, "won": 1.0}
+        known = WORDS | {"win": 1.0, "won": 1.0}
     else:
         # `home` and `away`, under columns of those names.
-        headers = {key(roles[side][0]): MEANINGS[side] for side in ("left", "right")}
-        words = WORDS | headers
-    known = [
-        words.get(key(value)) if code is None else code
-        for value, code in zip(values, explained, strict=True)
-    ]
-    meanings = pl.Series(known, dtype=pl.Float64)
-    if not meanings.has_nulls() or "outcome" not in roles or explained.count(None) < len(values):
-        return meanings
-    numbers = parse_numbers(values)
-    shares = numbers.set(~numbers.is_between(0, 1).fill_null(True), None)
-    has_fractions = shares.is_between(0, 1, closed="none").any()
-    # Under `winner`, 1 could as well be the second of two sides counted from 0.
-    if _is_vote_table(roles) or (has_fractions and key(roles["outcome"][0]) != "winner"):
-        return meanings.zip_with(meanings.is_not_null(), shares)
-    return meanings
+        known = WORDS | {key(roles[side][0]): MEANINGS[side] for side in ("left", "right")}
+    found = [word for word in words if key(word) in known]
+    meanings = pl.Series([known[key(word)] for word in found], dtype=pl.Float64)
+    return spread(values, pl.Series(found, dtype=pl.String), meanings)
+
+
+def _takes_shares(numbers: pl.Series, roles: Roles) -> bool:
+    """A fraction shows that numbers are shares. Under `winner` it does not show whose."""
+    if _is_vote_table(roles):
+        return True
+    named_freely = "outcome" in roles and key(roles["outcome"][0]) != "winner"
+    return named_freely and bool(numbers.is_between(0, 1, closed="none").any())
 
 
 def _by_name(winners: pl.Series, sides: tuple[pl.Series, pl.Series]) -> pl.Series:
@@ -153,7 +159,7 @@ def _by_name(winners: pl.Series, sides: tuple[pl.Series, pl.Series]) -> pl.Serie
     if outcomes.null_count() == winners.null_count():
         return outcomes
     loose = _matches(_fold(winners), (_fold(sides[0]), _fold(sides[1])))
-    return outcomes.zip_with(outcomes.is_not_null(), loose)
+    return _first_known(outcomes, loose)
 
 
 def _fold(column: pl.Series) -> pl.Series:
@@ -167,34 +173,33 @@ def _matches(winners: pl.Series, sides: tuple[pl.Series, pl.Series]) -> pl.Serie
 
 
 def _reconcile(
-    cells: Cells, column: pl.Series, as_words: pl.Series, as_names: pl.Series, names_first: bool
+    cells: Cells, column: pl.Series, as_words: pl.Series, as_names: pl.Series, roles: Roles
 ) -> pl.Series:
     """Systems called A and B, or `tie`, can make a value both a word and a name.
 
     The column as a whole decides, when only one of the two readings fits all of it.
     """
-    either = as_names.zip_with(as_names.is_not_null(), as_words)
+    either = _first_known(as_names, as_words)
     conflicts = as_words != as_names
-    if names_first or not conflicts.any():
+    if "outcome" not in roles or not conflicts.any():
         return either
     words_fit = as_words.null_count() == column.null_count()
     names_fit = not (as_names.is_null() & as_words.is_in([0.0, 1.0])).any()
     if words_fit and not names_fit:
         return as_words
-    if words_fit or not names_fit:
-        cells.refuse(conflicts, lambda row: _ambiguous(column[row], column.name))
+    if names_fit and not words_fit:
+        # In a column of names, `tie` is still a tie, and so is in doubt where it is also a name.
+        conflicts &= ~as_words.is_in([0.0, 1.0])
     cells.refuse(
-        conflicts & ~as_words.is_in([0.0, 1.0]), lambda row: _ambiguous(column[row], column.name)
+        conflicts,
+        lambda row: (
+            f"outcome {quoted(column[row])} is ambiguous: it is also the name of one of the two "
+            f"systems. If the column holds the winner's name, pass --winner "
+            f"{quoted(roles['outcome'][0])}. Otherwise say what it means, as in "
+            "--outcome-values A=left,B=right."
+        ),
     )
     return either
-
-
-def _ambiguous(value: str, column: str) -> str:
-    return (
-        f"outcome {quoted(value)} is ambiguous: it is also the name of one of the two systems. "
-        f"If the column holds the winner's name, pass --winner {quoted(column)}. Otherwise say "
-        "what it means, as in --outcome-values A=left,B=right."
-    )
 
 
 def _unknown(value: str, values: pl.Series, sides: tuple[pl.Series, pl.Series], row: int) -> str:
@@ -213,15 +218,14 @@ def _unknown(value: str, values: pl.Series, sides: tuple[pl.Series, pl.Series], 
     )
 
 
-def _note_conventions(cells: Cells, values: pl.Series, names: list[str], own_layout: bool) -> None:
-    rest = sorted(set(values) - set(names))
-    if both_bad := [value for value in rest if key(value) in BOTH_BAD]:
+def _note_conventions(cells: Cells, words: pl.Series, numbers: pl.Series, roles: Roles) -> None:
+    if both_bad := sorted(word for word in words if key(word) in BOTH_BAD):
         cells.notes.append(
             f"{quoted_list(both_bad)} counted as a tie, as in Chatbot Arena. "
             f"To leave such votes out, pass --outcome-values {quoted(both_bad[0] + '=skip')}."
         )
-    numbers = set(parse_numbers(pl.Series(rest, dtype=pl.String)).drop_nulls())
-    if numbers and (numbers <= {0, 1} or not own_layout):
+    beyond_doubt = _is_vote_table(roles) and numbers.is_between(0, 1, closed="none").any()
+    if numbers.count() and not beyond_doubt:
         cells.notes.append(
             "A number as the outcome is the left side's share: 1 is a win for left, 0 for right."
         )

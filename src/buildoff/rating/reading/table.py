@@ -64,10 +64,11 @@ def _load(sheet: Sheet, roles: Roles, also: list[str]) -> Cells:
         )
     cells = Cells(sheet.place, {})
     for column in frame:
-        if column.dtype.is_nested() or column.dtype in (pl.Binary, pl.Object):
-            _drop_nested(cells, roles, column.name, also)
+        if column.dtype.is_nested() or column.dtype in (pl.Binary, pl.Object, pl.Duration):
+            _drop_unusable(cells, roles, column, also)
         else:
-            cells.columns[column.name] = column
+            # Polars would take a name such as ^a$ for a pattern.
+            cells.columns[column.name] = column.alias("")
     cells.columns = tidy(cells.columns, sheet.guards_formulas)
     if all(column.has_nulls() for column in cells.columns.values()):
         filled = pl.any_horizontal(pl.lit(c).is_not_null() for c in cells.columns.values())
@@ -77,17 +78,19 @@ def _load(sheet: Sheet, roles: Roles, also: list[str]) -> Cells:
     return cells
 
 
-def _drop_nested(cells: Cells, roles: Roles, name: str, also: list[str]) -> None:
+def _drop_unusable(cells: Cells, roles: Roles, column: pl.Series, also: list[str]) -> None:
     """A `prompt` may be a whole conversation, which is no reason to refuse the file."""
+    name = column.name
+    kind = "nested data" if column.dtype.is_nested() else f"{column.dtype.base_type()} values"
     uses = [role for role, names in roles.items() if name in names]
     if name in also or not set(uses) <= set(OPTIONAL):
         raise BadInput(
-            f"{cells.place.name}: the column {quoted(name)} holds nested data. "
-            "It needs one plain value in each row."
+            f"{cells.place.name}: the column {quoted(name)} holds {kind}. "
+            "It needs plain text or a number in each row."
         )
     for role in uses:
         del roles[role]
-        cells.notes.append(f"{quoted(name)} holds nested data, so it is not used as the {role}.")
+        cells.notes.append(f"{quoted(name)} holds {kind}, so it is not used as the {role}.")
 
 
 def _drop_blank_columns(cells: Cells, roles: Roles) -> None:
