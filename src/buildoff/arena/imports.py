@@ -51,7 +51,7 @@ def import_builds(arena: Arena, name: str, tree: Path, prompts: Mapping[str, str
     count = sum(map(len, files.values()))
     if not 0 < count <= MAX_FILES:
         raise BadInput(
-            f"{tree} has {count:,} builds laid out as TASK/SYSTEM.vox (or {', '.join(READABLE[1:])}). "
+            f"{tree} has {count:,} builds laid out as TASK/SYSTEM.vox, .schem or .json. "
             f"One import takes from 1 to {MAX_FILES:,}."
         )
     briefs = {f: _brief(f, prompts.get(f.name)) for f in folders if files[f]}

@@ -1,5 +1,7 @@
 """The `buildoff` command. Each module parses, calls one function below, and prints."""
 
+import io
+import os
 import sys
 
 import typer
@@ -19,6 +21,13 @@ for module in (serve, rate, plan, voxels, systems, tasks, boards, builds, votes)
 
 
 def main() -> None:
+    # The matrices are small, and on a busy machine BLAS threads spend their time waiting for
+    # one another. NumPy reads this when it is first imported.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(
+            errors="backslashreplace"
+        )  # A name may not fit the terminal's encoding.
     try:
         app(prog_name="buildoff")
     except BadInput as error:

@@ -1,6 +1,5 @@
 """`buildoff rate`: a vote file to ratings, as a table, JSON, CSV or a report."""
 
-import os
 import sys
 from dataclasses import asdict, is_dataclass
 from enum import StrEnum
@@ -78,9 +77,6 @@ def rate(
     options = asdict(Options.checked(prior, scope, method, level, seed, resamples))
     _check_outputs(output, report, flags)
 
-    # The matrices are small, and on a busy machine BLAS threads spend their time waiting for
-    # one another. NumPy reads this when it is first imported.
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     from buildoff import rating
     from buildoff.rating.reading import read_votes
 
@@ -113,8 +109,8 @@ def _check_outputs(output: Output, report: Path | None, flags: list[str]) -> Non
 
 
 def _write_report(analysis: "Analysis", file: Path, report: Path) -> None:
+    from buildoff.atomic import replace_file
     from buildoff.rating.report import render_page
-    from buildoff.rating.writing import replace_file
 
     page = render_page(analysis, file.name).encode(errors="replace")
     replace_file(report, lambda stream: stream.write(page))

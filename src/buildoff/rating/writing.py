@@ -7,6 +7,7 @@ from typing import IO
 
 import polars as pl
 
+from buildoff.atomic import replace_file
 from buildoff.errors import BadInput
 
 # What a spreadsheet would run. Text that already starts with apostrophes gets one more, so that
@@ -31,19 +32,6 @@ def write_table(frame: pl.DataFrame, path: str | os.PathLike[str]) -> None:
     if path.suffix.lower() not in writers:
         raise BadInput(f"{path}: cannot write this format. End the name in {', '.join(writers)}.")
     replace_file(path, writers[path.suffix.lower()])
-
-
-def replace_file(path: Path, write: Callable[[IO[bytes]], object]) -> None:
-    partial = path.with_name(f".{path.name}.{os.getpid()}.part")
-    try:
-        with partial.open("wb") as file:
-            write(file)
-        partial.replace(path)
-    except OSError as error:
-        raise BadInput(f"Cannot write {path}: {error.strerror or error}.") from error
-    finally:
-        if partial.exists():
-            partial.unlink()
 
 
 def _guarded(frame: pl.DataFrame) -> pl.DataFrame:
