@@ -5,8 +5,27 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
+from buildoff.settings import Settings
+
 settings.register_profile("quick", derandomize=True, deadline=None, max_examples=40, database=None)
 settings.load_profile("quick")
+
+# The shell's own settings could point the tests at a real arena.
+for setting in Settings.model_fields:
+    os.environ.pop(f"BUILDOFF_{setting.upper()}", None)
+
+
+def pytest_addoption(parser):
+    parser.addoption(
+        "--postgres",
+        action="store_true",
+        help="Run only the tests that use the arena fixture, on BUILDOFF_TEST_POSTGRES.",
+    )
+
+
+def pytest_collection_modifyitems(config, items):
+    if config.getoption("postgres"):
+        items[:] = [item for item in items if "arena" in item.fixturenames]
 
 
 @pytest.hookimpl(wrapper=True)
@@ -46,9 +65,21 @@ def browser(chromium):
 
 
 @pytest.fixture
-def arena(tmp_path):
+def postgres():
+    """The URL of an empty database. Mark the test `services`."""
+    from support.services import scratch_database
+
+    with scratch_database() as url:
+        yield url
+
+
+@pytest.fixture
+def arena(request, tmp_path, monkeypatch):
+    """On SQLite, or with `--postgres` on PostgreSQL, where commands and servers then find it."""
     from buildoff.assembly import open_arena
 
+    if request.config.getoption("postgres"):
+        monkeypatch.setenv("BUILDOFF_DATABASE_URL", request.getfixturevalue("postgres"))
     with open_arena(tmp_path / "arena") as opened:
         opened.rng.seed(0)
         opened.db.stop_syncing()

@@ -1,4 +1,4 @@
-"""The one error that bad input raises, whichever interface it came through."""
+"""The errors that every interface reports: bad input, and a store that is out of order."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -21,6 +21,20 @@ class BadInput(ValueError):
         super().__init__(message)
         self.code = code
         self.status = status
+
+
+class Unavailable(Exception):
+    """The database or the blob storage failed, through no fault of the request.
+
+    HTTP answers 503 with `problem` alone, since the cause may name hosts and paths.
+    """
+
+    def __init__(self, problem: str, cause: object) -> None:
+        super().__init__(problem, str(cause).strip().partition("\n")[0])
+        self.problem = problem
+
+    def __str__(self) -> str:
+        return f"{self.problem}: {self.args[1]}"
 
 
 def not_found(message: str) -> BadInput:

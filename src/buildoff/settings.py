@@ -1,13 +1,20 @@
 """What an operator can set, through `BUILDOFF_*` variables or a command's options."""
 
+from ipaddress import ip_network
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 from urllib.parse import urlsplit
 
-from pydantic import ValidationError, field_validator
+from pydantic import Field, SecretStr, ValidationError, ValidationInfo, field_validator
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
 from buildoff.errors import BadInput
+
+_SCHEMES = {
+    "database_url": ("postgresql://user:password@host/buildoff", "postgres://"),
+    "blob_url": ("s3://bucket/prefix",),
+    "redis_url": ("redis://host:6379/0", "rediss://"),
+}
 
 
 class Settings(BaseSettings):
@@ -17,10 +24,42 @@ class Settings(BaseSettings):
     public_url: str | None = None
     rate_limit: str = "600/minute"
     trusted_proxies: str = ""
+    database_url: SecretStr | None = None
+    blob_url: str | None = None
+    redis_url: SecretStr | None = None
+    secret: SecretStr | None = Field(None, min_length=32)
+    queue: bool = False
+    metrics_token: SecretStr | None = Field(None, min_length=16)
+    log_level: Literal["debug", "info", "warning", "error"] = "warning"
 
     def alone_in(self, folder: Path) -> "Settings":
         """The same settings for a separate arena, which keeps everything in `folder`."""
-        return self.model_copy(update={"data": folder})
+        shared = dict.fromkeys(["database_url", "blob_url", "redis_url", "secret"])
+        return self.model_copy(update={**shared, "queue": False, "data": folder})
+
+    @field_validator(*_SCHEMES)
+    @classmethod
+    def _known_scheme(cls, url: SecretStr | str | None, field: ValidationInfo) -> Any:
+        text = url.get_secret_value() if isinstance(url, SecretStr) else url
+        example, *others = _SCHEMES[str(field.field_name)]
+        if text is not None and not text.startswith((example.partition("//")[0] + "//", *others)):
+            raise ValueError(f"give a URL such as {example}")
+        return url
+
+    @field_validator("queue")
+    @classmethod
+    def _queue_has_a_home(cls, queue: bool, field: ValidationInfo) -> bool:
+        if queue and not field.data.get("database_url"):
+            raise ValueError("the queue is kept in PostgreSQL, so set BUILDOFF_DATABASE_URL too")
+        return queue
+
+    @field_validator("trusted_proxies")
+    @classmethod
+    def _networks_only(cls, proxies: str) -> str:
+        """uvicorn would take a misspelt address for a name, and trust nobody without a word."""
+        for proxy in filter(None, map(str.strip, proxies.split(","))):
+            ip_network(proxy)
+        return proxies
 
     @field_validator("public_url")
     @classmethod

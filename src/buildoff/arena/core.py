@@ -11,11 +11,10 @@ from typing import TYPE_CHECKING, Self
 
 from sqlalchemy import select
 
+from buildoff.arena.identity import identify
 from buildoff.settings import Settings
-from buildoff.store.blobs import Blobs
-from buildoff.store.database import Database
-from buildoff.store.files import write_once
 from buildoff.store.migrations import migrate
+from buildoff.store.opening import open_blobs, open_database
 from buildoff.store.tables import facts
 
 if TYPE_CHECKING:
@@ -34,19 +33,17 @@ class Arena:
         self.rng = random.Random()
         self.rosters: dict[int, Roster] = {}
         self._kinds = kinds
-        settings.data.mkdir(mode=0o700, parents=True, exist_ok=True)
-        write_once(settings.data / "secret", secrets.token_hex(32).encode())
-        self._secret = (settings.data / "secret").read_bytes().strip()
-        self.blobs = Blobs(settings.data / "blobs")
-        self.db = Database(settings.data / "arena.db")
+        self.blobs = open_blobs(settings)
+        self.db = open_database(settings)
         migrate(self.db)
+        self.secret = identify(settings, self.db, self.blobs)
 
     def kind(self, board: "Board") -> "BoardKind":
         return self._kinds[board.kind]
 
     def keyed_hash(self, purpose: str, value: str = "") -> str:
         """Salted with the arena's secret, so that nobody else can test a guess against it."""
-        return hmac.digest(self._secret, f"{purpose}:{value}".encode(), "sha256")[:16].hex()
+        return hmac.digest(self.secret.encode(), f"{purpose}:{value}".encode(), "sha256")[:16].hex()
 
     @cached_property
     def sites(self) -> "SiteCache":

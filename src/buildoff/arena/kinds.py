@@ -1,6 +1,6 @@
 """What differs between kinds of board. The defaults are the controlled tracks' rules."""
 
-from collections.abc import Iterator, Set
+from collections.abc import Iterable, Iterator, Set
 from typing import TYPE_CHECKING, Any, ClassVar
 
 from sqlalchemy import Connection
@@ -137,3 +137,19 @@ class BoardKind:
 
     def tend(self, arena: Arena, board: Board) -> None:
         """Work that falls due with time. It is called often, and must be safe to repeat."""
+
+    def due_jobs(self, arena: Arena, tx: Connection, board: Board) -> Iterable[str]:
+        """Names for the slow work that the data shows to be undone, such as unchecked builds.
+
+        It is asked every second, of draft boards too, and `tx` only reads.
+        """
+        return ()
+
+    def run_job(self, arena: Arena, board: Board, name: str) -> None:
+        """Does one of `due_jobs` in another process. It must be safe to repeat, and must record
+        its result: a job that raises is due again, and is tried after a rest."""
+        raise NotImplementedError
+
+    def blobs_within(self, arena: Arena, artifact: Artifact) -> Iterable[str]:
+        """The blobs that the artifact's own blob names, as a manifest does, for `doctor`."""
+        return ()

@@ -8,7 +8,7 @@ import typer
 
 from buildoff.cli import boards, builds, plan, rate, serve, systems, tasks, votes, voxels
 from buildoff.cli.common import say
-from buildoff.errors import BadInput
+from buildoff.errors import BadInput, Unavailable
 
 app = typer.Typer(
     help="An arena where agents build, people vote blind, and votes become ratings.",
@@ -30,7 +30,7 @@ def main() -> None:
         )  # A name may not fit the terminal's encoding.
     try:
         app(prog_name="buildoff")
-    except BadInput as error:
+    except (BadInput, Unavailable) as error:
         say(error, err=True)
         sys.exit(2)
     except OSError as error:

@@ -2,67 +2,175 @@
 
 import json
 import sqlite3
+import tempfile
 import threading
+from abc import ABC, abstractmethod
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, closing, contextmanager
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, ClassVar
 
 from pydantic_core import from_json
-from sqlalchemy import URL, Connection, Table, create_engine, event
+from sqlalchemy import URL, Connection, Table, create_engine, event, make_url
 from sqlalchemy.dialects import postgresql, sqlite
+from sqlalchemy.exc import DBAPIError, OperationalError
+from sqlalchemy.exc import TimeoutError as PoolTimeout
+
+from buildoff.errors import Unavailable, needs_extra
+from buildoff.store.files import write_once
 
 BUSY_SECONDS = 30
 
 
-class Database:
-    def __init__(self, path: Path) -> None:
+class Database(ABC):
+    # The drivers would begin only at the first change of rows, or without our locks.
+    _READ: ClassVar[str]
+    _WRITE: ClassVar[str]
+    _WRITE_CONCURRENTLY: ClassVar[str]
+
+    def __init__(self, url: URL, writers: AbstractContextManager[Any], **options: Any) -> None:
         self.engine = create_engine(
-            URL.create("sqlite", database=str(path)),
-            connect_args={"isolation_level": None, "timeout": BUSY_SECONDS},
+            url,
             json_serializer=partial(json.dumps, separators=(",", ":"), allow_nan=False),
             json_deserializer=from_json,
-            max_overflow=-1,
+            # Errors are logged, and the parameters hold users' text.
+            hide_parameters=True,
+            **options,
         )
         event.listen(self.engine.pool, "connect", self._configure)
-        self._synchronous = "FULL"
-        # SQLite's own waiting is a sleep and retry, which is slow and unfair under load.
-        self._writing = threading.Lock()
+        self._writers = writers
+        self._syncing = True
+
+    def read(self) -> AbstractContextManager[Connection]:
+        """Sees the database as it was at one moment, and holds up nobody."""
+        return self._transaction(self._READ)
 
     @contextmanager
-    def read(self) -> Iterator[Connection]:
-        with self._transaction("BEGIN") as tx:
-            yield tx
+    def write(self, *, concurrent: bool = False) -> Iterator[Connection]:
+        """Commits on a normal exit. Never open one inside another.
 
-    @contextmanager
-    def write(self) -> Iterator[Connection]:
-        """Commits on a normal exit. Never open one inside another."""
-        with self._writing, self._transaction("BEGIN IMMEDIATE") as tx:
+        It is the only writer, in any process, so what it reads stays true. On PostgreSQL,
+        `concurrent` ones run beside each other, and must lock the rows that they rely on:
+        one board at most, and that before any run.
+        """
+        begin = self._WRITE_CONCURRENTLY if concurrent else self._WRITE
+        with self._writers, self._transaction(begin) as tx:
             yield tx
 
     @contextmanager
     def _transaction(self, begin: str) -> Iterator[Connection]:
-        # The driver would begin only at the first change of rows, leaving out reads and DDL.
-        with self.engine.begin() as tx:
-            tx.exec_driver_sql(begin)
-            yield tx
+        try:
+            with self.engine.connect() as tx:
+                tx.exec_driver_sql(begin)
+                yield tx
+                tx.commit()
+        except PoolTimeout as error:
+            raise Unavailable("The database is too busy", error) from error
+        except DBAPIError as error:
+            if problem := self._outage(error):
+                raise Unavailable(problem, error.orig or error) from error
+            raise
 
     def close(self) -> None:
         self.engine.dispose()
 
     def stop_syncing(self) -> None:
         """For filling a scratch arena: a power cut may then lose the last commits."""
-        self._synchronous = "NORMAL"
+        self._syncing = False
         self.engine.dispose()
 
+    @abstractmethod
+    def _configure(self, connection: Any, _record: Any) -> None: ...
+
+    @abstractmethod
+    def _outage(self, error: DBAPIError) -> str | None:
+        """What is wrong with the database itself, or None if the fault is the statement's."""
+
+
+class Sqlite(Database):
+    _READ = "BEGIN"
+    _WRITE = _WRITE_CONCURRENTLY = "BEGIN IMMEDIATE"
+    _OUTAGES: ClassVar = {
+        sqlite3.SQLITE_FULL: "The database's disk is full",
+        sqlite3.SQLITE_IOERR: "The database's disk is full or failing",
+        sqlite3.SQLITE_CANTOPEN: "The database cannot be opened",
+        sqlite3.SQLITE_READONLY: "The database cannot be written to",
+        sqlite3.SQLITE_BUSY: "The database is too busy",
+        sqlite3.SQLITE_CORRUPT: "The database is damaged",
+        sqlite3.SQLITE_NOTADB: "The database is damaged",
+    }
+
+    def __init__(self, path: Path) -> None:
+        if not path.exists():
+            _create_private(path)
+        super().__init__(
+            URL.create("sqlite", database=str(path)),
+            # SQLite's own waiting is a sleep and retry, which is slow and unfair under load.
+            threading.Lock(),
+            connect_args={"isolation_level": None, "timeout": BUSY_SECONDS},
+            max_overflow=-1,
+            # The connection that was used last has the pages in its cache.
+            pool_use_lifo=True,
+            pool_size=40,
+        )
+
     def _configure(self, connection: sqlite3.Connection, _record: Any) -> None:
-        for pragma in (
-            "journal_mode = WAL",
-            f"synchronous = {self._synchronous}",
-            "foreign_keys = ON",
-        ):
-            connection.execute(f"PRAGMA {pragma}")
+        connection.execute("PRAGMA journal_mode = WAL")
+        connection.execute(f"PRAGMA synchronous = {'FULL' if self._syncing else 'NORMAL'}")
+        connection.execute("PRAGMA foreign_keys = ON")
+
+    def _outage(self, error: DBAPIError) -> str | None:
+        return self._OUTAGES.get(getattr(error.orig, "sqlite_errorcode", 0) & 0xFF)
+
+
+def _create_private(path: Path) -> None:
+    """Already in WAL mode, because SQLite refuses one of two processes that switch at once."""
+    with tempfile.TemporaryDirectory(prefix=".partial-", dir=path.parent) as folder:
+        with closing(sqlite3.connect(Path(folder, path.name))) as empty:
+            empty.execute("PRAGMA synchronous = OFF")
+            empty.execute("PRAGMA journal_mode = WAL")
+        write_once(path, Path(folder, path.name).read_bytes())
+
+
+class Postgres(Database):
+    _LOCK = int.from_bytes(b"buildoff")
+    _READ = "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY"
+    _BEGIN = "BEGIN ISOLATION LEVEL READ COMMITTED"
+    _WRITE = f"{_BEGIN}; SELECT pg_advisory_xact_lock({_LOCK})"
+    _WRITE_CONCURRENTLY = f"{_BEGIN}; SELECT pg_advisory_xact_lock_shared({_LOCK})"
+    _OUTAGES: ClassVar = {
+        "53100": "The database's disk is full",
+        "25006": "The database cannot be written to",
+        "55P03": "The database is too busy",
+        "40P01": "The database is too busy",
+    }
+
+    def __init__(self, url: str) -> None:
+        with needs_extra("scale", "PostgreSQL"):
+            super().__init__(
+                make_url(url).set(drivername="postgresql+psycopg"),
+                # Writers that wait for a lock must leave connections for the readers.
+                threading.Semaphore(4),
+                connect_args={"autocommit": True, "connect_timeout": 5, "tcp_user_timeout": 15_000},
+                pool_size=10,
+                max_overflow=10,
+                pool_timeout=BUSY_SECONDS,
+            )
+
+    def _configure(self, connection: Any, _record: Any) -> None:
+        connection.execute(f"SET lock_timeout = '{BUSY_SECONDS}s'")
+        if not self._syncing:
+            connection.execute("SET synchronous_commit = off")
+
+    def _outage(self, error: DBAPIError) -> str | None:
+        state = getattr(error.orig, "sqlstate", None)
+        if state in self._OUTAGES:
+            return self._OUTAGES[state]
+        never_connected = isinstance(error, OperationalError) and state is None
+        if never_connected or error.connection_invalidated:
+            return "The database cannot be reached"
+        return None
 
 
 def upsert(tx: Connection, table: Table) -> sqlite.Insert | postgresql.Insert:

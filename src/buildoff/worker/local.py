@@ -5,21 +5,19 @@ import multiprocessing
 import os
 import signal
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from concurrent.futures import Future, ProcessPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
 from contextlib import contextmanager
 from functools import cache
-from typing import Any
 
 from buildoff.arena.core import Arena
-from buildoff.arena.views import due_views, refresh_view
 from buildoff.assembly import open_arena
 from buildoff.settings import Settings
-from buildoff.worker.jobs import tend
+from buildoff.worker.jobs import RETRY_SECONDS, Job, Lane, due_jobs, run_job, tend
 
 TICK_SECONDS = 1.0
-RETRY_SECONDS = 30.0
+PROCESSES: dict[Lane, int] = {"ratings": 2, "checks": 1}
 
 log = logging.getLogger(__name__)
 _arena_in_child = cache(open_arena)
@@ -49,43 +47,43 @@ def background_jobs(arena: Arena) -> Iterator[None]:
 class _Scheduler:
     def __init__(self, arena: Arena) -> None:
         self._arena = arena
-        self._pool = _new_pool()
-        self._running: dict[tuple[Any, ...], Future[None]] = {}
-        self._failed_at: dict[tuple[Any, ...], float] = {}
+        self._pools = {lane: _new_pool(lane) for lane in PROCESSES}
+        self._running: dict[Job, Future[None]] = {}
+        self._failed_at: dict[Job, float] = {}
 
     def tick(self) -> None:
-        tend(self._arena)
+        # Collected first, or a job that ends meanwhile would be done twice.
         self._collect()
-        with self._arena.db.read() as tx:
-            due = due_views(tx, self._arena.clock())
-        for board_id, name in due:
-            self._submit(refresh_view, board_id, name)
+        for job in due_jobs(self._arena):
+            self._submit(job)
+        tend(self._arena)
 
-    def _submit(self, *job: Any) -> None:
+    def _submit(self, job: Job) -> None:
         resting = self._arena.clock() < self._failed_at.get(job, 0) + RETRY_SECONDS
         if job in self._running or resting:
             return
         try:
-            self._running[job] = self._pool.submit(_run, self._arena.settings, *job)
+            self._running[job] = self._pools[job.lane].submit(_run, self._arena.settings, job)
         except BrokenProcessPool:
-            self._pool = _new_pool()
+            self._pools[job.lane] = _new_pool(job.lane)
 
     def _collect(self) -> None:
         for job in [job for job, future in self._running.items() if future.done()]:
             if error := self._running.pop(job).exception():
                 self._failed_at[job] = self._arena.clock()
-                log.error("%s%s failed.", job[0].__name__, job[1:], exc_info=error)
+                log.error("A job failed.", exc_info=error, extra={"job": job._asdict()})
 
     def close(self) -> None:
         # Jobs can be repeated, so there is no need to wait for a long one.
-        processes = list(self._pool._processes.values())
-        self._pool.shutdown(wait=False, cancel_futures=True)
-        for process in processes:
-            process.terminate()
+        for pool in self._pools.values():
+            processes = list(pool._processes.values())
+            pool.shutdown(wait=False, cancel_futures=True)
+            for process in processes:
+                process.terminate()
 
 
-def _new_pool() -> ProcessPoolExecutor:
-    return ProcessPoolExecutor(2, multiprocessing.get_context("spawn"), _start_child)
+def _new_pool(lane: Lane) -> ProcessPoolExecutor:
+    return ProcessPoolExecutor(PROCESSES[lane], multiprocessing.get_context("spawn"), _start_child)
 
 
 def _start_child() -> None:
@@ -101,5 +99,5 @@ def _exit_with_parent() -> None:
         os._exit(1)
 
 
-def _run(settings: Settings, job: Callable[..., None], *arguments: Any) -> None:
-    job(_arena_in_child(settings), *arguments)
+def _run(settings: Settings, job: Job) -> None:
+    run_job(_arena_in_child(settings), job)

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from sqlalchemy import BigInteger, Column, ForeignKey, Integer, MetaData
+from sqlalchemy import BigInteger, Column, ForeignKey, Integer, MetaData, Text
 
 # Named constraints can be changed by a later migration on either database.
 metadata = MetaData(
@@ -21,6 +21,13 @@ def serial() -> Column[int]:
 
 def required(name: str, kind: Any, **options: Any) -> Column[Any]:
     return Column(name, kind, nullable=False, **options)
+
+
+def blob_column(
+    name: str, kind: Any = Text, *, nullable: bool = False, **options: Any
+) -> Column[Any]:
+    """Holds a blob's digest, or JSON with digests anywhere in it. `buildoff doctor` checks them."""
+    return Column(name, kind, nullable=nullable, info={"blobs": True}, **options)
 
 
 def counter(name: str) -> Column[int]:

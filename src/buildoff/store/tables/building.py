@@ -2,7 +2,7 @@
 
 from sqlalchemy import JSON, Boolean, Column, Double, Index, Integer, Table, Text, UniqueConstraint
 
-from buildoff.store.tables.base import counter, metadata, reference, required, serial
+from buildoff.store.tables.base import blob_column, counter, metadata, reference, required, serial
 
 runs = Table(
     "runs",
@@ -30,7 +30,7 @@ runs = Table(
     counter("resumed"),
     required("last_rejected", Boolean, default=False),
     required("usage", JSON, default={}),
-    Column("transcript", Text),
+    blob_column("transcript", nullable=True),
     Column("state_sha256", Text),
     Column("replay_sha256", Text),
     Column("geometry", JSON),
@@ -51,7 +51,7 @@ calls = Table(
     required("arguments", JSON),
     required("answer", JSON),
     required("operations", JSON),
-    required("images", JSON),
+    blob_column("images", JSON),
     required("recovered", Boolean),
     counter("retries"),
     required("latency_ms", Double),
@@ -69,8 +69,8 @@ artifacts = Table(
     reference("task_id", "tasks"),
     reference("run_id", "runs", nullable=True, unique=True),
     required("kind", Text),
-    required("blob", Text),
-    Column("thumbnail", Text),
+    blob_column("blob"),
+    blob_column("thumbnail", nullable=True),
     # Blocks or lines of code: the covariate behind "do voters prefer bigger?".
     required("size", Integer),
     required("diagnostics", JSON),
