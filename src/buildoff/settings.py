@@ -5,7 +5,14 @@ from pathlib import Path
 from typing import Any, Literal
 from urllib.parse import urlsplit
 
-from pydantic import Field, SecretStr, ValidationError, ValidationInfo, field_validator
+from pydantic import (
+    Field,
+    NonNegativeInt,
+    SecretStr,
+    ValidationError,
+    ValidationInfo,
+    field_validator,
+)
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
 from buildoff.errors import BadInput
@@ -24,6 +31,10 @@ class Settings(BaseSettings):
     public_url: str | None = None
     rate_limit: str = "600/minute"
     trusted_proxies: str = ""
+    voting_needs_account: bool = False
+    lots_quota: NonNegativeInt = 10
+    systems_quota: NonNegativeInt = 20
+    runs_quota: NonNegativeInt = 200
     database_url: SecretStr | None = None
     blob_url: str | None = None
     redis_url: SecretStr | None = None

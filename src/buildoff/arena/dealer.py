@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from sqlalchemy import Connection, bindparam, insert, select
 
+from buildoff.arena.accounts.voting import earlier_matchups, require_may_vote
 from buildoff.arena.ballots import IS_OPEN, Ballot, matchup, new_ballot_id, withdraw_ballots
 from buildoff.arena.boards import Board, get_public_board
 from buildoff.arena.core import Arena
@@ -42,6 +43,7 @@ def deal(arena: Arena, board_name: str, voter: Voter, holding: str | None = None
         board = get_public_board(tx, board_name, locked=True)
         if board.status != "open":
             raise _no_ballot(f"{board.title} is closed to voting.")
+        require_may_vote(arena, tx, voter)
         arena.kind(board).admit(arena, tx, board, voter)
         roster = roster_of(arena, tx, board)
         held = _held_ballots(arena, tx, board, voter)
@@ -72,6 +74,7 @@ def _new_ballot(
 ) -> Ballot | None:
     named = set(tx.scalars(_NAMED, {"voter": voter.hash}))
     seen = {matchup(ballot.left_id, ballot.right_id) for ballot in held}
+    seen |= earlier_matchups(tx, voter)
     candidate = _first_unseen(tx, voter, seen, _candidates(arena, tx, board, roster, voter, named))
     if candidate is None:
         return None

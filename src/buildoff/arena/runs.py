@@ -6,6 +6,7 @@ from typing import Any, cast
 from pydantic import Field
 from sqlalchemy import ColumnElement, Connection, bindparam, func, insert, select, update
 
+from buildoff.arena.accounts.quotas import require_quota
 from buildoff.arena.boards import Board, get_board, mark_changed
 from buildoff.arena.core import Arena, new_id
 from buildoff.arena.systems import System
@@ -149,6 +150,7 @@ def _new_run(
     operator: bool,
 ) -> Run:
     _require_room(tx, board, system)
+    require_quota(arena, tx, system.owner_id, "runs")
     kind, now = arena.kind(board), arena.clock()
     row = {
         "public_id": new_id("run"),

@@ -7,6 +7,8 @@ from typing import Annotated, Any
 from pydantic import AfterValidator, Field, JsonValue
 from sqlalchemy import ColumnElement, Connection, Text, bindparam, cast, insert, select, update
 
+from buildoff.arena.accounts.people import get_account, require_active
+from buildoff.arena.accounts.quotas import require_quota
 from buildoff.arena.core import Arena
 from buildoff.errors import BadInput, not_found
 from buildoff.hashing import json_sha256, sha256
@@ -70,7 +72,7 @@ def declare_system(
     # Fields left unset stay out of the hash, so that adding a field splits no system.
     declared = declaration.model_dump(mode="json", exclude_none=True)
     digest = json_sha256(declared)
-    versions = _find(tx, systems.c.name == declaration.name)
+    versions = list_systems(tx, systems.c.name == declaration.name)
     if any(system.owner_id != owner_id for system in versions):
         raise BadInput(
             f'The name "{declaration.name}" belongs to somebody else. Choose another.',
@@ -80,6 +82,7 @@ def declare_system(
     for system in versions:
         if system.declaration_sha256 == digest:
             return system
+    require_quota(arena, tx, owner_id, "systems")
     row = tx.execute(
         insert(systems).returning(systems),
         {
@@ -95,19 +98,15 @@ def declare_system(
     return System(**row._mapping)
 
 
-def list_systems(tx: Connection) -> list[System]:
-    return _find(tx)
-
-
 def get_system(tx: Connection, key: str | int) -> System:
     """By `NAME@VERSION` or by id."""
-    found = _find(tx, systems.c.id == key if isinstance(key, int) else LABEL.in_([key]))
+    found = list_systems(tx, systems.c.id == key if isinstance(key, int) else LABEL.in_([key]))
     if not found:
         raise not_found(f'There is no system "{key}". A system is written NAME@VERSION.')
     return found[0]
 
 
-def _find(tx: Connection, *conditions: ColumnElement[bool]) -> list[System]:
+def list_systems(tx: Connection, *conditions: ColumnElement[bool]) -> list[System]:
     query = select(systems).where(*conditions).order_by(systems.c.name, systems.c.version)
     return [System(*row) for row in tx.execute(query)]
 
@@ -128,6 +127,8 @@ def revoke_tokens(arena: Arena, tx: Connection, *conditions: ColumnElement[bool]
 def authenticate(arena: Arena, token: str | None) -> System:
     with arena.db.read() as tx:
         row = tx.execute(_BY_TOKEN, {"sha256": sha256((token or "").encode())}).first()
+        if row and row.owner_id:
+            require_active(get_account(tx, row.owner_id))
     if row is None:
         problem = "This token is unknown or revoked" if token else "No token was sent"
         raise BadInput(

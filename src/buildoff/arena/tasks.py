@@ -44,6 +44,7 @@ class Task:
     pack_version: int | None
     current: bool
     created_at: float
+    hidden: bool = False
 
     @property
     def label(self) -> str:
@@ -97,6 +98,10 @@ def tasks_of(tx: Connection, board: Board) -> list[Task]:
     return find_tasks(tx, tasks.c.id.in_(dealt))
 
 
+def _dealable(tx: Connection, board: Board) -> list[Task]:
+    return [task for task in tasks_of(tx, board) if not task.hidden]
+
+
 def offer_tasks(tx: Connection, board: Board, weights: Mapping[int, float]) -> None:
     """Makes the board deal these tasks too. A weight is a task's share of the ballots."""
     if weights:
@@ -107,7 +112,7 @@ def offer_tasks(tx: Connection, board: Board, weights: Mapping[int, float]) -> N
 
 def named_task(tx: Connection, board: Board, name: str, *, challenges: bool = False) -> Task:
     """A challenge that is asked for by name is refused like an unknown task, so none leaks."""
-    offered = {task.name: task for task in tasks_of(tx, board) if task.public or challenges}
+    offered = {task.name: task for task in _dealable(tx, board) if task.public or challenges}
     if name not in offered:
         known = ", ".join(list(offered)[:20]) or "none"
         raise not_found(f'"{board.name}" has no task "{name}". The ones to choose from: {known}.')
@@ -117,7 +122,7 @@ def named_task(tx: Connection, board: Board, name: str, *, challenges: bool = Fa
 def next_task(tx: Connection, board: Board, system_id: int) -> Task:
     """The task that the system has done least. Among those, one that it gave up comes first, so
     that giving up is no way to choose; then one with rivals, so that the run reaches a ballot."""
-    offered = tasks_of(tx, board)
+    offered = _dealable(tx, board)
     if not offered:
         raise not_found(f'"{board.name}" has no tasks. Add some with `buildoff tasks add`.')
     done: Counter[int] = Counter()

@@ -14,7 +14,9 @@ class Voter:
     address: str
     """Also a salted hash."""
     account_id: int | None = None
+    """Stays set in a browser that signs out, so that an owner is still known as one."""
     simulated: bool = False
+    signed_in: bool = False
 
 
 def voter_for(
@@ -24,12 +26,13 @@ def voter_for(
     *,
     account_id: int | None = None,
     simulated: bool = False,
+    signed_in: bool = False,
 ) -> Voter:
     """`identity` is whatever stays the same for one person, such as the id in their cookie."""
     if simulated and not arena.is_demo:
         raise ValueError("Simulated voters exist only in a demo arena.")
     hashes = arena.keyed_hash("voter", identity), arena.keyed_hash("address", address)
-    return Voter(*hashes, account_id, simulated)
+    return Voter(*hashes, account_id, simulated, signed_in)
 
 
 def is_excluded(voter: ColumnElement[str]) -> ColumnElement[bool]:

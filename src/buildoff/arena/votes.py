@@ -5,6 +5,7 @@ from typing import Any
 
 from sqlalchemy import Connection, bindparam, insert, select, update
 
+from buildoff.arena.accounts.voting import require_may_vote
 from buildoff.arena.ballots import Ballot, close_ballot, get_ballot, matchup, own_ballot
 from buildoff.arena.boards import get_board
 from buildoff.arena.core import Arena
@@ -60,6 +61,7 @@ def cast(arena: Arena, ballot_id: str, voter: Voter, body: dict[str, Any]) -> Re
         ballot = own_ballot(tx, ballot_id, voter)
         board = get_board(tx, ballot.board_id, locked=True)
         kind = arena.kind(board)
+        require_may_vote(arena, tx, voter)
         _use_up(arena, tx, ballot)
         if board.status != "open":
             raise BadInput(f"{board.title} is closed to voting.", code="board_closed", status=409)

@@ -38,7 +38,7 @@ systems = Table(
     required("track", Text),
     required("declaration", JSON),
     required("declaration_sha256", Text),
-    Column("owner_id", Integer, index=True),
+    reference("owner_id", "accounts", nullable=True, index=True),
     required("created_at", Double),
     UniqueConstraint("name", "version"),
     UniqueConstraint("name", "declaration_sha256"),
@@ -69,6 +69,8 @@ tasks = Table(
     # Whether a new controlled board deals it.
     required("current", Boolean),
     required("created_at", Double),
+    # By a moderator. No page shows it, and no run is dealt it.
+    required("hidden", Boolean, default=False),
 )
 
 board_tasks = Table(

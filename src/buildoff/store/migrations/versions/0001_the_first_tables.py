@@ -9,6 +9,19 @@ down_revision = None
 
 def upgrade() -> None:
     op.create_table(
+        "accounts",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("name", sa.Text(), nullable=False),
+        sa.Column("role", sa.Text(), nullable=False),
+        sa.Column("suspended", sa.Boolean(), nullable=False),
+        sa.Column("created_at", sa.Double(), nullable=False),
+        sa.Column("folded_name", sa.Text(), nullable=False),
+        sa.Column("key_sha256", sa.Text(), nullable=True),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_accounts")),
+        sa.UniqueConstraint("folded_name", name=op.f("uq_accounts_folded_name")),
+        sa.UniqueConstraint("key_sha256", name=op.f("uq_accounts_key_sha256")),
+    )
+    op.create_table(
         "boards",
         sa.Column("id", sa.Integer(), nullable=False),
         sa.Column("name", sa.Text(), nullable=False),
@@ -43,25 +56,6 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("name", name=op.f("pk_facts")),
     )
     op.create_table(
-        "systems",
-        sa.Column("id", sa.Integer(), nullable=False),
-        sa.Column("name", sa.Text(), nullable=False),
-        sa.Column("version", sa.Integer(), nullable=False),
-        sa.Column("track", sa.Text(), nullable=False),
-        sa.Column("declaration", sa.JSON(), nullable=False),
-        sa.Column("declaration_sha256", sa.Text(), nullable=False),
-        sa.Column("owner_id", sa.Integer(), nullable=True),
-        sa.Column("created_at", sa.Double(), nullable=False),
-        sa.PrimaryKeyConstraint("id", name=op.f("pk_systems")),
-        sa.UniqueConstraint(
-            "name", "declaration_sha256", name=op.f("uq_systems_name_declaration_sha256")
-        ),
-        sa.UniqueConstraint("name", "version", name=op.f("uq_systems_name_version")),
-    )
-    with op.batch_alter_table("systems", schema=None) as batch_op:
-        batch_op.create_index(batch_op.f("ix_systems_owner_id"), ["owner_id"], unique=False)
-
-    op.create_table(
         "tasks",
         sa.Column("id", sa.Integer(), nullable=False),
         sa.Column("name", sa.Text(), nullable=False),
@@ -74,8 +68,26 @@ def upgrade() -> None:
         sa.Column("pack_version", sa.Integer(), nullable=True),
         sa.Column("current", sa.Boolean(), nullable=False),
         sa.Column("created_at", sa.Double(), nullable=False),
+        sa.Column("hidden", sa.Boolean(), nullable=False),
         sa.PrimaryKeyConstraint("id", name=op.f("pk_tasks")),
     )
+    op.create_table(
+        "actions",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("verb", sa.Text(), nullable=False),
+        sa.Column("subject", sa.Text(), nullable=False),
+        sa.Column("reason", sa.Text(), nullable=False),
+        sa.Column("actor_id", sa.Integer(), nullable=True),
+        sa.Column("undoes", sa.Integer(), nullable=True),
+        sa.Column("created_at", sa.Double(), nullable=False),
+        sa.ForeignKeyConstraint(["actor_id"], ["accounts.id"], name=op.f("fk_actions_actor_id")),
+        sa.ForeignKeyConstraint(["undoes"], ["actions.id"], name=op.f("fk_actions_undoes")),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_actions")),
+        sa.UniqueConstraint("undoes", name=op.f("uq_actions_undoes")),
+    )
+    with op.batch_alter_table("actions", schema=None) as batch_op:
+        batch_op.create_index(batch_op.f("ix_actions_subject"), ["subject"], unique=False)
+
     op.create_table(
         "board_tasks",
         sa.Column("board_id", sa.Integer(), nullable=False),
@@ -85,6 +97,86 @@ def upgrade() -> None:
         sa.ForeignKeyConstraint(["task_id"], ["tasks.id"], name=op.f("fk_board_tasks_task_id")),
         sa.PrimaryKeyConstraint("board_id", "task_id", name=op.f("pk_board_tasks")),
     )
+    op.create_table(
+        "earlier_voters",
+        sa.Column("account_id", sa.Integer(), nullable=False),
+        sa.Column("voter", sa.Text(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["account_id"], ["accounts.id"], name=op.f("fk_earlier_voters_account_id")
+        ),
+        sa.PrimaryKeyConstraint("account_id", "voter", name=op.f("pk_earlier_voters")),
+    )
+    op.create_table(
+        "identities",
+        sa.Column("issuer", sa.Text(), nullable=False),
+        sa.Column("subject", sa.Text(), nullable=False),
+        sa.Column("account_id", sa.Integer(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["account_id"], ["accounts.id"], name=op.f("fk_identities_account_id")
+        ),
+        sa.PrimaryKeyConstraint("issuer", "subject", name=op.f("pk_identities")),
+    )
+    with op.batch_alter_table("identities", schema=None) as batch_op:
+        batch_op.create_index(batch_op.f("ix_identities_account_id"), ["account_id"], unique=False)
+
+    op.create_table(
+        "invitations",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("role", sa.Text(), nullable=False),
+        sa.Column("account_id", sa.Integer(), nullable=True),
+        sa.Column("expires_at", sa.Double(), nullable=False),
+        sa.Column("closed_at", sa.Double(), nullable=True),
+        sa.Column("sha256", sa.Text(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["account_id"], ["accounts.id"], name=op.f("fk_invitations_account_id")
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_invitations")),
+        sa.UniqueConstraint("sha256", name=op.f("uq_invitations_sha256")),
+    )
+    op.create_table(
+        "sign_ins",
+        sa.Column("sha256", sa.Text(), nullable=False),
+        sa.Column("account_id", sa.Integer(), nullable=False),
+        sa.Column("expires_at", sa.Double(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["account_id"], ["accounts.id"], name=op.f("fk_sign_ins_account_id")
+        ),
+        sa.PrimaryKeyConstraint("sha256", name=op.f("pk_sign_ins")),
+    )
+    with op.batch_alter_table("sign_ins", schema=None) as batch_op:
+        batch_op.create_index(batch_op.f("ix_sign_ins_account_id"), ["account_id"], unique=False)
+
+    op.create_table(
+        "standings",
+        sa.Column("board_id", sa.Integer(), nullable=False),
+        sa.Column("view", sa.Text(), nullable=False),
+        sa.Column("revision", sa.BigInteger(), nullable=False),
+        sa.Column("content", sa.Text(), nullable=False),
+        sa.Column("milliseconds", sa.Integer(), nullable=False),
+        sa.Column("computed_at", sa.Double(), nullable=False),
+        sa.ForeignKeyConstraint(["board_id"], ["boards.id"], name=op.f("fk_standings_board_id")),
+        sa.PrimaryKeyConstraint("board_id", "view", name=op.f("pk_standings")),
+    )
+    op.create_table(
+        "systems",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("name", sa.Text(), nullable=False),
+        sa.Column("version", sa.Integer(), nullable=False),
+        sa.Column("track", sa.Text(), nullable=False),
+        sa.Column("declaration", sa.JSON(), nullable=False),
+        sa.Column("declaration_sha256", sa.Text(), nullable=False),
+        sa.Column("owner_id", sa.Integer(), nullable=True),
+        sa.Column("created_at", sa.Double(), nullable=False),
+        sa.ForeignKeyConstraint(["owner_id"], ["accounts.id"], name=op.f("fk_systems_owner_id")),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_systems")),
+        sa.UniqueConstraint(
+            "name", "declaration_sha256", name=op.f("uq_systems_name_declaration_sha256")
+        ),
+        sa.UniqueConstraint("name", "version", name=op.f("uq_systems_name_version")),
+    )
+    with op.batch_alter_table("systems", schema=None) as batch_op:
+        batch_op.create_index(batch_op.f("ix_systems_owner_id"), ["owner_id"], unique=False)
+
     op.create_table(
         "pairs",
         sa.Column("id", sa.Integer(), nullable=False),
@@ -159,17 +251,6 @@ def upgrade() -> None:
             postgresql_where=sa.text("termination IS NULL"),
         )
 
-    op.create_table(
-        "standings",
-        sa.Column("board_id", sa.Integer(), nullable=False),
-        sa.Column("view", sa.Text(), nullable=False),
-        sa.Column("revision", sa.BigInteger(), nullable=False),
-        sa.Column("content", sa.Text(), nullable=False),
-        sa.Column("milliseconds", sa.Integer(), nullable=False),
-        sa.Column("computed_at", sa.Double(), nullable=False),
-        sa.ForeignKeyConstraint(["board_id"], ["boards.id"], name=op.f("fk_standings_board_id")),
-        sa.PrimaryKeyConstraint("board_id", "view", name=op.f("pk_standings")),
-    )
     op.create_table(
         "tokens",
         sa.Column("id", sa.Integer(), nullable=False),
@@ -263,6 +344,37 @@ def upgrade() -> None:
         )
 
     op.create_table(
+        "duels",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("task_id", sa.Integer(), nullable=False),
+        sa.Column("challenger_id", sa.Integer(), nullable=False),
+        sa.Column("holder_id", sa.Integer(), nullable=True),
+        sa.Column("status", sa.Text(), nullable=False),
+        sa.Column("outcome", sa.Text(), nullable=True),
+        sa.Column("votes_needed", sa.Integer(), nullable=True),
+        sa.Column("earliest", sa.Double(), nullable=True),
+        sa.Column("deadline", sa.Double(), nullable=True),
+        sa.Column("closed_at", sa.Double(), nullable=True),
+        sa.ForeignKeyConstraint(
+            ["challenger_id"], ["artifacts.id"], name=op.f("fk_duels_challenger_id")
+        ),
+        sa.ForeignKeyConstraint(["holder_id"], ["artifacts.id"], name=op.f("fk_duels_holder_id")),
+        sa.ForeignKeyConstraint(["task_id"], ["tasks.id"], name=op.f("fk_duels_task_id")),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_duels")),
+        sa.UniqueConstraint("challenger_id", name=op.f("uq_duels_challenger_id")),
+    )
+    with op.batch_alter_table("duels", schema=None) as batch_op:
+        batch_op.create_index(
+            "ix_duels_open",
+            ["task_id"],
+            unique=True,
+            sqlite_where=sa.text("status = 'open'"),
+            postgresql_where=sa.text("status = 'open'"),
+        )
+        batch_op.create_index(batch_op.f("ix_duels_status"), ["status"], unique=False)
+        batch_op.create_index(batch_op.f("ix_duels_task_id"), ["task_id"], unique=False)
+
+    op.create_table(
         "entries",
         sa.Column("artifact_id", sa.Integer(), nullable=False),
         sa.Column("board_id", sa.Integer(), nullable=False),
@@ -285,6 +397,32 @@ def upgrade() -> None:
         )
 
     op.create_table(
+        "hidings",
+        sa.Column("artifact_id", sa.Integer(), nullable=False),
+        sa.Column("listed", sa.Boolean(), nullable=False),
+        sa.Column("active", sa.Boolean(), nullable=False),
+        sa.Column("hidden_at", sa.Double(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["artifact_id"], ["artifacts.id"], name=op.f("fk_hidings_artifact_id")
+        ),
+        sa.PrimaryKeyConstraint("artifact_id", name=op.f("pk_hidings")),
+    )
+    op.create_table(
+        "lots",
+        sa.Column("task_id", sa.Integer(), nullable=False),
+        sa.Column("number", sa.Integer(), nullable=False),
+        sa.Column("founder_id", sa.Integer(), nullable=True),
+        sa.Column("holder_id", sa.Integer(), nullable=True),
+        sa.ForeignKeyConstraint(["founder_id"], ["accounts.id"], name=op.f("fk_lots_founder_id")),
+        sa.ForeignKeyConstraint(["holder_id"], ["artifacts.id"], name=op.f("fk_lots_holder_id")),
+        sa.ForeignKeyConstraint(["task_id"], ["tasks.id"], name=op.f("fk_lots_task_id")),
+        sa.PrimaryKeyConstraint("task_id", name=op.f("pk_lots")),
+        sa.UniqueConstraint("number", name=op.f("uq_lots_number")),
+    )
+    with op.batch_alter_table("lots", schema=None) as batch_op:
+        batch_op.create_index(batch_op.f("ix_lots_founder_id"), ["founder_id"], unique=False)
+
+    op.create_table(
         "namings",
         sa.Column("voter", sa.Text(), nullable=False),
         sa.Column("artifact_id", sa.Integer(), nullable=False),
@@ -294,6 +432,40 @@ def upgrade() -> None:
         ),
         sa.PrimaryKeyConstraint("voter", "artifact_id", name=op.f("pk_namings")),
     )
+    op.create_table(
+        "reports",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("task_id", sa.Integer(), nullable=False),
+        sa.Column("artifact_id", sa.Integer(), nullable=True),
+        sa.Column("voter", sa.Text(), nullable=False),
+        sa.Column("reason", sa.Text(), nullable=False),
+        sa.Column("created_at", sa.Double(), nullable=False),
+        sa.Column("closed_by", sa.Integer(), nullable=True),
+        sa.ForeignKeyConstraint(
+            ["artifact_id"], ["artifacts.id"], name=op.f("fk_reports_artifact_id")
+        ),
+        sa.ForeignKeyConstraint(["closed_by"], ["actions.id"], name=op.f("fk_reports_closed_by")),
+        sa.ForeignKeyConstraint(["task_id"], ["tasks.id"], name=op.f("fk_reports_task_id")),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_reports")),
+    )
+    with op.batch_alter_table("reports", schema=None) as batch_op:
+        batch_op.create_index(batch_op.f("ix_reports_closed_by"), ["closed_by"], unique=False)
+        batch_op.create_index(batch_op.f("ix_reports_task_id"), ["task_id"], unique=False)
+
+    op.create_table(
+        "duel_votes",
+        sa.Column("ballot_id", sa.Text(), nullable=False),
+        sa.Column("duel_id", sa.Integer(), nullable=False),
+        sa.Column("set_aside", sa.Text(), nullable=True),
+        sa.ForeignKeyConstraint(
+            ["ballot_id"], ["ballots.id"], name=op.f("fk_duel_votes_ballot_id")
+        ),
+        sa.ForeignKeyConstraint(["duel_id"], ["duels.id"], name=op.f("fk_duel_votes_duel_id")),
+        sa.PrimaryKeyConstraint("ballot_id", name=op.f("pk_duel_votes")),
+    )
+    with op.batch_alter_table("duel_votes", schema=None) as batch_op:
+        batch_op.create_index(batch_op.f("ix_duel_votes_duel_id"), ["duel_id"], unique=False)
+
     op.create_table(
         "votes",
         sa.Column("id", sa.Integer(), nullable=False),
