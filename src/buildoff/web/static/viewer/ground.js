@@ -6,7 +6,6 @@ import { SUN } from "./light.js";
 const SIDE = 192;
 const SUN_SHADE = 0.24;
 const CONTACT_SHADE = 0.4;
-const SUNLIT_SIDES = [0, 1, 2, 3, 4, 5].filter((side) => SUN[side >> 1] > 0 === Boolean(side & 1));
 const UNDERSIDE = 2;
 // How far a shadow moves along x and z for each block of height.
 const SLANT = [-SUN[0] / SUN[1], -SUN[2] / SUN[1]];
@@ -69,7 +68,7 @@ export function paintGround(faces, size, lift) {
   const square = shadowSquare(size, height);
   const cast = new Float32Array(SIDE * SIDE);
   const contact = new Float32Array(SIDE * SIDE);
-  for (const side of SUNLIT_SIDES) {
+  for (const side of faces.keys()) {
     forEachFace(faces, size, side, (x, y, z) => {
       const up = y + lift + 0.5;
       const shade = SUN_SHADE * (1 - (0.55 * up) / height);

@@ -35,7 +35,12 @@ export const BLOCKS = {
       // Looking up a little way off the face keeps it from shadowing itself.
       onSunMap = 0.5 + 0.5 * (toSunMap * vec4(position.xyz + 1.7 * sunTexel * normal, 1.0)).xyz;
       onGrid = position.xyz - 0.5 * normal;
+      // Quads overlap by a fraction of a pixel, or light would sparkle through their T-junctions.
+      vec3 alongRow = side < 2 ? vec3(0, 1, 0) : vec3(1, 0, 0);
+      vec2 corner = vec2(gl_VertexID & 2, 2 * (gl_VertexID & 1)) - 1.0;
+      vec3 outward = corner.x * alongRow + corner.y * (1.0 - axis - alongRow);
       gl_Position = projected();
+      gl_Position += projectionMatrix * modelViewMatrix * vec4(8e-5 * gl_Position.w * outward, 0.0);
     }`,
   fragmentShader: `
     precision highp float;
