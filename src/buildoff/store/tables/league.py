@@ -25,9 +25,9 @@ duels = Table(
     required("status", Text, index=True),
     Column("outcome", Text),
     # The terms that it opened under.
-    Column("votes_needed", Integer),
-    Column("earliest", Double),
-    Column("deadline", Double),
+    required("votes_needed", Integer, default=0),
+    required("earliest", Double, default=0),
+    required("deadline", Double, default=0),
     Column("closed_at", Double),
 )
 _open = duels.c.status == "open"

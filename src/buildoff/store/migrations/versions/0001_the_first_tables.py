@@ -351,9 +351,9 @@ def upgrade() -> None:
         sa.Column("holder_id", sa.Integer(), nullable=True),
         sa.Column("status", sa.Text(), nullable=False),
         sa.Column("outcome", sa.Text(), nullable=True),
-        sa.Column("votes_needed", sa.Integer(), nullable=True),
-        sa.Column("earliest", sa.Double(), nullable=True),
-        sa.Column("deadline", sa.Double(), nullable=True),
+        sa.Column("votes_needed", sa.Integer(), nullable=False),
+        sa.Column("earliest", sa.Double(), nullable=False),
+        sa.Column("deadline", sa.Double(), nullable=False),
         sa.Column("closed_at", sa.Double(), nullable=True),
         sa.ForeignKeyConstraint(
             ["challenger_id"], ["artifacts.id"], name=op.f("fk_duels_challenger_id")
