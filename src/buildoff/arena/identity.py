@@ -45,13 +45,18 @@ def identify(settings: Settings, database: Database, blobs: Blobs) -> str:
             "`buildoff doctor --new-secret` starts every voter afresh.",
             code="wrong_secret",
         )
+    require_blobs(blobs, known)
+    return secret
+
+
+def require_blobs(blobs: Blobs, known: dict[str, str]) -> None:
     if not blobs.has(known[BLOB_MARK]):
         raise BadInput(
-            f"This arena's blobs are not in {blobs}. Give every process the same "
-            "BUILDOFF_BLOB_URL, or the same --data. `buildoff move` changes where they are kept.",
+            f"This arena's blobs are missing from {blobs}. Give every process the same "
+            "BUILDOFF_BLOB_URL, or without one the same --data. To keep them somewhere else, "
+            "take a backup with the old settings and restore it with the new.",
             code="wrong_blobs",
         )
-    return secret
 
 
 def _first_start(tx: Connection, settings: Settings, blobs: Blobs) -> dict[str, str]:
@@ -85,8 +90,10 @@ def forget_secret(tx: Connection, settings: Settings) -> None:
 
 
 def _find_secret(settings: Settings, known: dict[str, str]) -> str | None:
-    if settings.secret:
-        return settings.secret.get_secret_value()
+    return settings.secret.get_secret_value() if settings.secret else stored_secret(settings, known)
+
+
+def stored_secret(settings: Settings, known: dict[str, str]) -> str | None:
     if settings.database_url:
         return known.get(SECRET)
     file = settings.data / SECRET

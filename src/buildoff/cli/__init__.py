@@ -6,7 +6,18 @@ import sys
 
 import typer
 
-from buildoff.cli import boards, builds, plan, rate, serve, systems, tasks, votes, voxels
+from buildoff.cli import (
+    boards,
+    builds,
+    operations,
+    plan,
+    rate,
+    serve,
+    systems,
+    tasks,
+    votes,
+    voxels,
+)
 from buildoff.cli.common import say
 from buildoff.errors import BadInput, Unavailable
 
@@ -16,7 +27,7 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
-for module in (serve, rate, plan, voxels, systems, tasks, boards, builds, votes):
+for module in (serve, rate, plan, voxels, systems, tasks, boards, builds, votes, operations):
     app.add_typer(module.app)
 
 

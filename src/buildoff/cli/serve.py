@@ -82,8 +82,10 @@ def serve(
 
 
 def _run(arena: "Arena", listener: "socket") -> None:
+    from buildoff.logs import set_up_logs
     from buildoff.web.server import server_for
 
+    set_up_logs(arena.settings.log_level)
     say("Ctrl-C stops it.")
     with suppress(KeyboardInterrupt):
         server_for(arena).run([listener])

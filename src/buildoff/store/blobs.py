@@ -41,6 +41,9 @@ class Blobs:
     def has(self, digest: str) -> bool:
         return self._storage.holds(_key(digest))
 
+    def is_intact(self, digest: str) -> bool:
+        return sha256(self.get(digest)) == digest
+
     def digests(self) -> set[str]:
         named = ((key, key.rpartition("/")[2]) for key in self._storage.listing())
         return {name for key, name in named if DIGEST.fullmatch(name) and key == _key(name)}

@@ -21,6 +21,7 @@ from buildoff.errors import Unavailable, needs_extra
 from buildoff.store.files import write_once
 
 BUSY_SECONDS = 30
+DAMAGED = "The database is damaged"
 
 
 class Database(ABC):
@@ -58,11 +59,16 @@ class Database(ABC):
         with self._writers, self._transaction(begin) as tx:
             yield tx
 
+    def rebuild(self) -> AbstractContextManager[Connection]:
+        """A write transaction in which tables may be made, changed and filled in any order."""
+        return self.write()
+
     @contextmanager
-    def _transaction(self, begin: str) -> Iterator[Connection]:
+    def _transaction(self, *opening: str) -> Iterator[Connection]:
         try:
             with self.engine.connect() as tx:
-                tx.exec_driver_sql(begin)
+                for statement in opening:
+                    tx.exec_driver_sql(statement)
                 yield tx
                 tx.commit()
         except PoolTimeout as error:
@@ -97,15 +103,17 @@ class Sqlite(Database):
         sqlite3.SQLITE_CANTOPEN: "The database cannot be opened",
         sqlite3.SQLITE_READONLY: "The database cannot be written to",
         sqlite3.SQLITE_BUSY: "The database is too busy",
-        sqlite3.SQLITE_CORRUPT: "The database is damaged",
-        sqlite3.SQLITE_NOTADB: "The database is damaged",
+        sqlite3.SQLITE_CORRUPT: DAMAGED,
+        sqlite3.SQLITE_NOTADB: DAMAGED,
     }
 
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path, *, frozen: bool = False) -> None:
+        """A `frozen` file is one that nobody writes to, and may be on a read-only disk."""
         if not path.exists():
             _create_private(path)
+        query = {"uri": "true", "immutable": str(int(frozen))}
         super().__init__(
-            URL.create("sqlite", database=str(path)),
+            URL.create("sqlite", database=path.absolute().as_uri(), query=query),
             # SQLite's own waiting is a sleep and retry, which is slow and unfair under load.
             threading.Lock(),
             connect_args={"isolation_level": None, "timeout": BUSY_SECONDS},
@@ -114,6 +122,29 @@ class Sqlite(Database):
             pool_use_lifo=True,
             pool_size=40,
         )
+
+    @contextmanager
+    def rebuild(self) -> Iterator[Connection]:
+        # SQLite changes a table by making it anew, which its checks of references would forbid.
+        opening = "PRAGMA foreign_keys = OFF", "PRAGMA cache_size = -200000", self._WRITE
+        with self._writers, self._transaction(*opening) as tx:
+            tx.detach()
+            yield tx
+            if broken := tx.exec_driver_sql("PRAGMA foreign_key_check").first():
+                raise Unavailable(DAMAGED, f"{broken.table} names a missing row of {broken.parent}")
+
+    def keep_others_out(self) -> bool:
+        """Until this is closed; use one transaction at a time. False if another has it open."""
+        with self.engine.connect() as only:
+            only.exec_driver_sql("PRAGMA busy_timeout = 0")
+            only.exec_driver_sql("PRAGMA locking_mode = EXCLUSIVE")
+            try:
+                # The log is folded into the file, which can then be renamed by itself.
+                only.exec_driver_sql("PRAGMA journal_mode = DELETE")
+                only.exec_driver_sql("BEGIN EXCLUSIVE")
+            except OperationalError:
+                return False
+        return True
 
     def _configure(self, connection: sqlite3.Connection, _record: Any) -> None:
         connection.execute("PRAGMA journal_mode = WAL")
@@ -144,6 +175,8 @@ class Postgres(Database):
         "25006": "The database cannot be written to",
         "55P03": "The database is too busy",
         "40P01": "The database is too busy",
+        "XX001": DAMAGED,
+        "XX002": DAMAGED,
     }
 
     def __init__(self, url: str) -> None:

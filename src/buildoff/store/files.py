@@ -11,17 +11,17 @@ def write_once(path: Path, content: bytes) -> None:
     if not path.exists():
         if not path.parent.exists():
             path.parent.mkdir(parents=True, exist_ok=True)
-            _sync_folder(path.parent.parent)
+            sync_folder(path.parent.parent)
         with tempfile.NamedTemporaryFile(dir=path.parent, prefix=".partial-") as partial:
             partial.write(content)
             partial.flush()
             os.fsync(partial.fileno())
             with suppress(FileExistsError):
                 os.link(partial.name, path)
-    _sync_folder(path.parent)
+    sync_folder(path.parent)
 
 
-def _sync_folder(folder: Path) -> None:
+def sync_folder(folder: Path) -> None:
     if os.name != "posix":
         return
     descriptor = os.open(folder, os.O_RDONLY)

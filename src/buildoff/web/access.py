@@ -1,8 +1,6 @@
 """Who is asking. Every route takes one of these, which states who may use it."""
 
-import math
 import secrets
-import time
 from contextlib import suppress
 from functools import cached_property
 from ipaddress import IPv6Address, IPv6Network
@@ -10,11 +8,7 @@ from typing import Annotated
 
 from fastapi import Depends, Header, Request
 from fastapi.security import HTTPAuthorizationCredentials, HTTPBearer
-from limits import parse
-from limits.storage import MemoryStorage
-from limits.strategies import FixedWindowRateLimiter
 from starlette.concurrency import run_in_threadpool
-from starlette.exceptions import HTTPException
 
 from buildoff.arena.accounts.people import Account, Role
 from buildoff.arena.accounts.sign_ins import signed_in_account
@@ -23,24 +17,6 @@ from buildoff.arena.core import Arena
 from buildoff.arena.systems import System, authenticate
 from buildoff.arena.voters import Voter, voter_for
 from buildoff.errors import BadInput
-from buildoff.settings import Settings
-
-
-class RateLimit:
-    def __init__(self, settings: Settings) -> None:
-        self._rate = parse(settings.rate_limit)
-        self._limiter = FixedWindowRateLimiter(MemoryStorage())
-
-    def spend(self, action: str, address: str) -> None:
-        if not self._limiter.hit(self._rate, action, address):
-            reset = self._limiter.get_window_stats(self._rate, action, address).reset_time
-            wait = max(1, math.ceil(reset - time.time()))
-            raise HTTPException(
-                429,
-                f"Too many {action} from this address (the limit is {self._rate}). "
-                f"Try again in {wait} s.",
-                {"Retry-After": str(wait)},
-            )
 
 
 class Visit:

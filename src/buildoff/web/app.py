@@ -9,10 +9,11 @@ from starlette.middleware.sessions import SessionMiddleware
 
 from buildoff.arena.core import Arena
 from buildoff.web import api, pages
-from buildoff.web.access import RateLimit
 from buildoff.web.assets import Assets
 from buildoff.web.errors import handle_errors
 from buildoff.web.guards import Guards
+from buildoff.web.limiting import RateLimit
+from buildoff.web.metrics import Observed, new_registry
 from buildoff.worker.local import background_jobs
 
 COOKIE_SECONDS = 400 * 24 * 3600  # The longest that browsers keep one.
@@ -22,7 +23,7 @@ def create_app(arena: Arena, *, jobs: bool = True) -> FastAPI:
     @asynccontextmanager
     async def lifespan(_: FastAPI) -> AsyncIterator[None]:
         async with AsyncExitStack() as stack:
-            if jobs:
+            if jobs and not arena.settings.queue:
                 stack.enter_context(background_jobs(arena))
             yield
 
@@ -35,7 +36,8 @@ def create_app(arena: Arena, *, jobs: bool = True) -> FastAPI:
         redoc_url=None,
     )
     app.state.arena = arena
-    app.state.rate_limit = RateLimit(arena.settings)
+    app.state.rate_limit = RateLimit(arena)
+    app.state.metrics = new_registry(arena)
     for router in (*api.ROUTERS, *pages.ROUTERS):
         app.include_router(router)
     app.mount("/static", Assets())
@@ -49,4 +51,5 @@ def create_app(arena: Arena, *, jobs: bool = True) -> FastAPI:
         https_only=(arena.settings.public_url or "").startswith("https:"),
     )
     app.add_middleware(Guards, public_url=arena.settings.public_url)
+    app.add_middleware(Observed, registry=app.state.metrics)
     return app

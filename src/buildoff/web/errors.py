@@ -1,27 +1,35 @@
 """Errors as `{"code", "message"}` for programs, and as a page for people."""
 
+import logging
 from collections.abc import Mapping
 from http import HTTPStatus
 
 from fastapi import FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
-from fastapi.responses import JSONResponse
+from fastapi.responses import JSONResponse, PlainTextResponse
 from starlette.exceptions import HTTPException
+from starlette.requests import ClientDisconnect
 
-from buildoff.errors import BadInput, describe_problems
+from buildoff.errors import BadInput, Unavailable, describe_problems
 from buildoff.web.access import Visit
 from buildoff.web.templating import render
 
 _CODES = {404: "not_found", 413: "too_large", 429: "rate_limited"}
+RETRY_SECONDS = 5
+
+log = logging.getLogger(__name__)
+
+
+def _wants_page(request: Request) -> bool:
+    is_api = request.scope["path"].startswith("/api/")
+    return not is_api and "text/html" in request.headers.get("accept", "")
 
 
 def error_response(
     request: Request, status: int, code: str, message: str, headers: Mapping[str, str] | None = None
 ) -> Response:
     response: Response
-    if "text/html" in request.headers.get("accept", "") and not request.url.path.startswith(
-        "/api/"
-    ):
+    if _wants_page(request):
         title = HTTPStatus(status).phrase
         response = render(Visit(request), "error.html", title=title, message=message)
         response.status_code = status
@@ -36,6 +44,25 @@ def handle_errors(app: FastAPI) -> None:
     def bad_input(request: Request, error: BadInput) -> Response:
         headers = {"WWW-Authenticate": "Bearer"} if error.status == 401 else None
         return error_response(request, error.status, error.code, str(error), headers)
+
+    @app.exception_handler(Unavailable)
+    def unavailable(request: Request, error: Unavailable) -> Response:
+        log.error("%s", error)
+        message = f"{error.problem}. Try again shortly."
+        headers = {"Retry-After": str(RETRY_SECONDS)}
+        if _wants_page(request):
+            # A page needs the database, which may be what has just failed.
+            return PlainTextResponse(message, 503, headers)
+        return error_response(request, 503, "unavailable", message, headers)
+
+    @app.exception_handler(ClientDisconnect)
+    def hung_up(request: Request, error: ClientDisconnect) -> Response:
+        return Response(status_code=400)
+
+    @app.exception_handler(Exception)
+    def failed(request: Request, error: Exception) -> Response:
+        message = "The arena failed on this request. Its log says why."
+        return JSONResponse({"code": "internal_error", "message": message}, 500)
 
     @app.exception_handler(RequestValidationError)
     def invalid(request: Request, error: RequestValidationError) -> Response:

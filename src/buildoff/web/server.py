@@ -35,7 +35,7 @@ def server_for(arena: Arena, *, jobs: bool = True) -> uvicorn.Server:
     # The access log is off because it would hold voters' addresses.
     config = uvicorn.Config(
         create_app(arena, jobs=jobs),
-        log_level="warning",
+        log_config=None,
         access_log=False,
         proxy_headers=bool(proxies),
         forwarded_allow_ips=proxies,

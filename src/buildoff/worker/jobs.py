@@ -1,5 +1,7 @@
 """The jobs: plain functions that are safe to repeat."""
 
+import logging
+import time
 from typing import Literal, NamedTuple, cast
 
 from buildoff.arena.ballots import expire_ballots
@@ -9,7 +11,10 @@ from buildoff.arena.endings import end_overdue_runs
 from buildoff.arena.views import ViewName, due_views, refresh_view
 
 Lane = Literal["ratings", "checks"]
+TICK_SECONDS = 1.0
 RETRY_SECONDS = 30.0
+
+log = logging.getLogger(__name__)
 
 
 class Job(NamedTuple):
@@ -29,12 +34,15 @@ def due_jobs(arena: Arena) -> list[Job]:
 
 
 def run_job(arena: Arena, job: Job) -> None:
+    started = time.perf_counter()
     if job.lane == "ratings":
         refresh_view(arena, job.board_id, cast(ViewName, job.name))
-        return
-    with arena.db.read() as tx:
-        board = get_board(tx, job.board_id)
-    arena.kind(board).run_job(arena, board, job.name)
+    else:
+        with arena.db.read() as tx:
+            board = get_board(tx, job.board_id)
+        arena.kind(board).run_job(arena, board, job.name)
+    milliseconds = round((time.perf_counter() - started) * 1000)
+    log.info("job", extra={"fields": {**job._asdict(), "ms": milliseconds}})
 
 
 def tend(arena: Arena) -> None:

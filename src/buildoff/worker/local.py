@@ -13,10 +13,11 @@ from functools import cache
 
 from buildoff.arena.core import Arena
 from buildoff.assembly import open_arena
+from buildoff.errors import Unavailable
+from buildoff.logs import set_up_logs
 from buildoff.settings import Settings
-from buildoff.worker.jobs import RETRY_SECONDS, Job, Lane, due_jobs, run_job, tend
+from buildoff.worker.jobs import RETRY_SECONDS, TICK_SECONDS, Job, Lane, due_jobs, run_job, tend
 
-TICK_SECONDS = 1.0
 PROCESSES: dict[Lane, int] = {"ratings": 2, "checks": 1}
 
 log = logging.getLogger(__name__)
@@ -31,6 +32,8 @@ def background_jobs(arena: Arena) -> Iterator[None]:
         while not stop.wait(TICK_SECONDS):
             try:
                 scheduler.tick()
+            except Unavailable as error:
+                log.warning("%s", error)
             except Exception:
                 log.exception("Background jobs failed, and will be tried again.")
 
@@ -71,7 +74,7 @@ class _Scheduler:
         for job in [job for job, future in self._running.items() if future.done()]:
             if error := self._running.pop(job).exception():
                 self._failed_at[job] = self._arena.clock()
-                log.error("A job failed.", exc_info=error, extra={"job": job._asdict()})
+                log.error("A job failed.", exc_info=error, extra={"fields": job._asdict()})
 
     def close(self) -> None:
         # Jobs can be repeated, so there is no need to wait for a long one.
@@ -100,4 +103,5 @@ def _exit_with_parent() -> None:
 
 
 def _run(settings: Settings, job: Job) -> None:
+    set_up_logs(settings.log_level)
     run_job(_arena_in_child(settings), job)

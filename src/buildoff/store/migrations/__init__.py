@@ -19,11 +19,17 @@ def revisions() -> list[str]:
     return sorted(file.name[:4] for file in (FOLDER / "versions").glob("[0-9]*.py"))
 
 
-def stored_revision(tx: Connection) -> str | None:
+def known_revision(tx: Connection) -> str | None:
+    """The database's data format, or None if it is empty. A newer one is refused."""
     if not inspect(tx).has_table("alembic_version"):
         return None
-    revision: str | None = tx.scalar(text("SELECT version_num FROM alembic_version"))
-    return revision
+    stored: str | None = tx.scalar(text("SELECT version_num FROM alembic_version"))
+    if stored is not None and stored not in revisions():
+        raise BadInput(
+            f"This arena has data format {stored}, from a newer buildoff. This one reads up to "
+            f"{revisions()[-1]}, so upgrade it. Nothing was changed."
+        )
+    return stored
 
 
 def alembic_config(tx: Connection) -> "Config":
@@ -34,17 +40,16 @@ def alembic_config(tx: Connection) -> "Config":
     return config
 
 
-def migrate(database: Database) -> None:
-    with database.read() as tx:
-        stored = stored_revision(tx)
-    if stored == revisions()[-1]:
-        return
-    if stored is not None and stored not in revisions():
-        raise BadInput(
-            f"This arena has data format {stored}, from a newer buildoff. This one reads up to "
-            f"{revisions()[-1]}, so upgrade it. Nothing was changed."
-        )
+def upgrade(tx: Connection, revision: str = "head") -> None:
     from alembic import command
 
-    with database.write() as tx:
-        command.upgrade(alembic_config(tx), "head")
+    command.upgrade(alembic_config(tx), revision)
+
+
+def migrate(database: Database) -> None:
+    with database.read() as tx:
+        if known_revision(tx) == revisions()[-1]:
+            return
+    with database.rebuild() as tx:
+        known_revision(tx)  # Another process, perhaps a newer one, may have got here first.
+        upgrade(tx)

@@ -1,0 +1,1 @@
+"""Looking after an arena's data: backup, restore, move and doctor."""
