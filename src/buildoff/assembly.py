@@ -6,9 +6,10 @@ from buildoff.arena.boards import find_board
 from buildoff.arena.core import Arena
 from buildoff.arena.kinds import BoardKind
 from buildoff.arena.tracks import set_up_tracks
+from buildoff.league.kind import League, set_up_league
 from buildoff.settings import Settings, load_settings
 
-KINDS: dict[str, BoardKind] = {"track": BoardKind(), "imported": BoardKind()}
+KINDS: dict[str, BoardKind] = {"track": BoardKind(), "league": League(), "imported": BoardKind()}
 
 
 def open_arena(where: Path | Settings) -> Arena:
@@ -21,4 +22,5 @@ def open_arena(where: Path | Settings) -> Arena:
             # Another process may have got here first.
             if find_board(tx, "structured") is None:
                 set_up_tracks(arena, tx)
+                set_up_league(arena, tx)
     return arena

@@ -34,10 +34,13 @@ class Dealt:
     task: Task
 
 
-def deal(arena: Arena, board_name: str, voter: Voter, holding: str | None = None) -> Dealt:
+def deal(
+    arena: Arena, board_name: str, voter: Voter, holding: str | None = None, task: str | None = None
+) -> Dealt:
     """A new ballot, or one that the voter already holds if they may have no more.
 
-    `holding` is the ballot on the voter's screen, which is not wanted a second time.
+    `holding` is the ballot on the voter's screen, which is not wanted a second time. `task` is
+    dealt first, on a board whose voters may choose.
     """
     with arena.db.write() as tx:
         board = get_public_board(tx, board_name, locked=True)
@@ -48,7 +51,9 @@ def deal(arena: Arena, board_name: str, voter: Voter, holding: str | None = None
         roster = roster_of(arena, tx, board)
         held = _held_ballots(arena, tx, board, voter)
         ballot = None
-        if len(held) < MAX_OPEN_BALLOTS:
+        if task and arena.kind(board).voters_choose_tasks:
+            ballot = _ballot_on(arena, tx, board, roster, voter, held, task)
+        if ballot is None and len(held) < MAX_OPEN_BALLOTS:
             ballot = _new_ballot(arena, tx, board, roster, voter, held)
         ballot = ballot or next((spare for spare in held if spare.id != holding), None)
         if ballot is None:
@@ -69,13 +74,39 @@ def _held_ballots(arena: Arena, tx: Connection, board: Board, voter: Voter) -> l
     return [ballot for ballot in held if ballot.id not in expired]
 
 
+def _ballot_on(
+    arena: Arena,
+    tx: Connection,
+    board: Board,
+    roster: Roster,
+    voter: Voter,
+    held: list[Ballot],
+    task: str,
+) -> Ballot | None:
+    """One on the chosen task, for which the voter's oldest ballot makes room if need be."""
+    others = {artifact for artifact, its in roster.tasks.items() if its.name != task}
+    if ballot := next((ballot for ballot in held if ballot.left_id not in others), None):
+        return ballot
+    ballot = _new_ballot(arena, tx, board, roster, voter, held, others)
+    if ballot and len(held) >= MAX_OPEN_BALLOTS:
+        withdraw_ballots(arena, tx, "expired", ballots.c.id == held[0].id)
+    return ballot
+
+
 def _new_ballot(
-    arena: Arena, tx: Connection, board: Board, roster: Roster, voter: Voter, held: list[Ballot]
+    arena: Arena,
+    tx: Connection,
+    board: Board,
+    roster: Roster,
+    voter: Voter,
+    held: list[Ballot],
+    unwanted: Set[int] = frozenset(),
 ) -> Ballot | None:
     named = set(tx.scalars(_NAMED, {"voter": voter.hash}))
     seen = {matchup(ballot.left_id, ballot.right_id) for ballot in held}
     seen |= earlier_matchups(tx, voter)
-    candidate = _first_unseen(tx, voter, seen, _candidates(arena, tx, board, roster, voter, named))
+    offered = _candidates(arena, tx, board, roster, voter, named)
+    candidate = _first_unseen(tx, voter, seen, (c for c in offered if c.left_id not in unwanted))
     if candidate is None:
         return None
     now, left, right = arena.clock(), candidate.left_id, candidate.right_id

@@ -11,7 +11,7 @@ from buildoff.arena.core import Arena, new_id
 from buildoff.arena.pairs import refresh_pairs
 from buildoff.arena.tasks import get_task
 from buildoff.rules.contract import ArtifactKind, lock
-from buildoff.store.tables import artifacts, ballots, entries
+from buildoff.store.tables import artifacts, ballots, entries, hidings
 
 
 @dataclass(frozen=True)
@@ -64,7 +64,11 @@ def add_artifact(
         "listed": False,
         "created_at": arena.clock(),
     }
-    return Artifact(**tx.execute(insert(artifacts).returning(artifacts), row).one()._mapping)
+    artifact = Artifact(**tx.execute(insert(artifacts).returning(artifacts), row).one()._mapping)
+    if get_task(tx, task_id).hidden:
+        unseen = {"listed": False, "active": False, "hidden_at": arena.clock()}
+        tx.execute(insert(hidings).values(artifact_id=artifact.id, **unseen))
+    return artifact
 
 
 def find_artifacts(tx: Connection, *conditions: ColumnElement[bool]) -> list[Artifact]:
@@ -77,12 +81,30 @@ def get_artifact(tx: Connection, artifact_id: int) -> Artifact:
 
 
 def set_listed(tx: Connection, listed: bool, *conditions: ColumnElement[bool]) -> None:
-    tx.execute(update(artifacts).where(*conditions).values(listed=listed))
+    """Like `enter` and `deactivate`, it applies to a hidden artifact only once that is restored."""
+    chosen = hidings.c.artifact_id.in_(select(artifacts.c.id).where(*conditions))
+    tx.execute(update(hidings).where(chosen).values(listed=listed))
+    visible = artifacts.c.id.not_in(select(hidings.c.artifact_id))
+    tx.execute(update(artifacts).where(visible, *conditions).values(listed=listed))
+
+
+def is_hidden(tx: Connection, artifact_id: int) -> bool:
+    return bool(
+        tx.scalar(select(hidings.c.artifact_id).where(hidings.c.artifact_id == artifact_id))
+    )
+
+
+def _defer(tx: Connection, artifact: Artifact, *, active: bool) -> bool:
+    """Whether the artifact is hidden, in which case the change waits."""
+    hiding = update(hidings).where(hidings.c.artifact_id == artifact.id)
+    return bool(tx.execute(hiding.values(active=active)).rowcount)
 
 
 def enter(arena: Arena, tx: Connection, artifact: Artifact) -> None:
     """Makes the artifact eligible on its board, for the first time or again."""
     board = get_board(tx, artifact.board_id, locked=True)
+    if _defer(tx, artifact, active=True):
+        return
     this = update(entries).where(entries.c.artifact_id == artifact.id)
     if not tx.execute(this.values(active=True)).rowcount:
         task = get_task(tx, artifact.task_id)
@@ -97,12 +119,14 @@ def enter(arena: Arena, tx: Connection, artifact: Artifact) -> None:
     _roster_changed(arena, tx, board, artifact)
 
 
-def deactivate(arena: Arena, tx: Connection, artifact: Artifact) -> None:
-    """Takes the artifact off ballots, open ones included. Its past votes still count."""
+def deactivate(arena: Arena, tx: Connection, artifact: Artifact, *, withdraw: bool = True) -> None:
+    """Takes the artifact off new ballots, and with `withdraw` open ones. Past votes still count."""
     board = get_board(tx, artifact.board_id, locked=True)
+    _defer(tx, artifact, active=False)
     tx.execute(update(entries).where(entries.c.artifact_id == artifact.id).values(active=False))
-    showing = (ballots.c.left_id == artifact.id) | (ballots.c.right_id == artifact.id)
-    withdraw_ballots(arena, tx, "withdrawn", showing)
+    if withdraw:
+        showing = (ballots.c.left_id == artifact.id) | (ballots.c.right_id == artifact.id)
+        withdraw_ballots(arena, tx, "withdrawn", showing)
     _roster_changed(arena, tx, board, artifact)
 
 

@@ -1,9 +1,9 @@
 """What differs between kinds of board. The defaults are the controlled tracks' rules."""
 
-from collections.abc import Iterable, Iterator, Set
+from collections.abc import Iterable, Iterator, Mapping, Set
 from typing import TYPE_CHECKING, Any, ClassVar
 
-from sqlalchemy import Connection
+from sqlalchemy import ColumnElement, Connection, false
 
 from buildoff.arena.ballots import Ballot, Side
 from buildoff.arena.boards import Board
@@ -31,6 +31,9 @@ class BoardKind:
     publishes_names: ClassVar[bool] = False
     """Whether makers are public by design. A named artifact is then dealt last and its vote is
     flagged; otherwise it is never dealt to that voter again."""
+
+    voters_choose_tasks: ClassVar[bool] = False
+    """Whether a voter may ask for a ballot on a task of their choice."""
 
     def page(self, board: Board) -> str:
         """The path of the board's main page."""
@@ -111,9 +114,20 @@ class BoardKind:
     ) -> None:
         pass
 
+    def counts(self, tx: Connection, ballot: Ballot) -> bool:
+        """Whether the board's own rules count the vote that was just cast on this ballot."""
+        return True
+
     def why_unnamed(self, tx: Connection, board: Board, ballot: Ballot) -> str | None:
         """Why a ballot's makers stay hidden even after its vote, if they do."""
         return None
+
+    def withheld(self) -> ColumnElement[bool]:
+        """The artifacts whose very existence must not show against their maker's name yet."""
+        return false()
+
+    def after_hiding(self, arena: Arena, tx: Connection, board: Board, task_id: int) -> None:
+        """A moderator has hidden or restored the task, or an artifact that was made for it."""
 
     # Ratings
 
@@ -122,6 +136,12 @@ class BoardKind:
         from buildoff.arena.observations import counted_votes
 
         return counted_votes(tx, board)
+
+    def vote_fates(self, tx: Connection, board: Board) -> Mapping[str, int]:
+        """How many votes reach the ratings, as `counted`, and how many do not for each reason that
+        is this kind's own."""
+        outcomes = self.observations(tx, board)["outcome"]
+        return {"counted": int((~outcomes.is_in(["skip", "both_broken"])).sum())}
 
     def standings(self, arena: Arena, board: Board) -> "Standings":
         """What the public may know of the ratings, with the board's gate applied."""

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
 from pydantic import BaseModel, ConfigDict, Field
-from sqlalchemy import Connection, func, select
+from sqlalchemy import ColumnElement, Connection, func, select
 
 from buildoff.arena.boards import Board
 from buildoff.arena.core import Arena
@@ -90,7 +90,8 @@ def fit_standings(
 ) -> Standings:
     """Every system with a run or an entry gets a row. `options` go to `rate`."""
     with arena.db.read() as tx:
-        standings, endings = bare_standings(tx, board), _terminations(tx, board)
+        standings = bare_standings(tx, board)
+        endings = _terminations(tx, board, arena.kind(board).withheld())
         votes = arena.kind(board).observations(tx, board)
     fitted = _fit(standings, votes, options) if len(votes) else []
     unseen = sorted(endings.keys() - {row.system for row in fitted})
@@ -118,15 +119,20 @@ def _fit(standings: Standings, votes: "pl.DataFrame", options: dict[str, Any]) -
     return [Standing(**row) for row in shown.iter_rows(named=True)]
 
 
-def _terminations(tx: Connection, board: Board) -> dict[str, dict[str, int]]:
+def _terminations(
+    tx: Connection, board: Board, withheld: ColumnElement[bool]
+) -> dict[str, dict[str, int]]:
     endings: dict[str, dict[str, int]] = defaultdict(dict)
-    entered = select(entries.c.system_id).where(entries.c.board_id == board.id)
+    entered = (
+        select(entries.c.system_id).join(artifacts).where(entries.c.board_id == board.id, ~withheld)
+    )
+    unnamed = select(artifacts.c.id).where(artifacts.c.run_id == runs.c.id, withheld).exists()
     for label in tx.scalars(select(LABEL).where(systems.c.id.in_(entered))):
         endings[label] = {}
     counts = (
         select(LABEL, runs.c.termination, func.count())
         .join_from(runs, systems)
-        .where(runs.c.board_id == board.id, runs.c.termination.is_not(None))
+        .where(runs.c.board_id == board.id, runs.c.termination.is_not(None), ~unnamed)
         .group_by(systems.c.id, runs.c.termination)
         .order_by(runs.c.termination)
     )

@@ -69,6 +69,7 @@ def cast(arena: Arena, ballot_id: str, voter: Voter, body: dict[str, Any]) -> Re
         _record(arena, tx, ballot, voter, answer)
         kind.after_vote(arena, tx, board, ballot, voter, answer)
         counted = answer.share is not None and not tx.scalar(_EXCLUDED, {"voter": voter.hash})
+        counted = counted and kind.counts(tx, ballot)
         shown = kind.publishes_names and kind.why_unnamed(tx, board, ballot) is None
         return Receipt(counted, name_ballot(arena, tx, ballot, voter) if shown else None)
 

@@ -1,6 +1,6 @@
 """Buildscape as a kind of board."""
 
-from collections.abc import Iterator, Mapping, Set
+from collections.abc import Iterable, Iterator, Mapping, Set
 from typing import TYPE_CHECKING
 
 from sqlalchemy import ColumnElement, Connection, insert, select
@@ -8,7 +8,8 @@ from sqlalchemy import ColumnElement, Connection, insert, select
 from buildoff.arena.ballots import Ballot
 from buildoff.arena.boards import TRACK_TITLES, Board, create_board
 from buildoff.arena.core import Arena
-from buildoff.arena.entries import Artifact
+from buildoff.arena.entries import Artifact, get_artifact
+from buildoff.arena.gallery import thumbnail
 from buildoff.arena.kinds import BoardKind
 from buildoff.arena.pairs import Candidate, boards_with_pairs
 from buildoff.arena.runs import Run, RunRequest
@@ -29,6 +30,8 @@ if TYPE_CHECKING:
     import polars as pl
 
     from buildoff.arena.standings import Standings
+
+PICTURES_AT_ONCE = 16
 
 
 def set_up_league(arena: Arena, tx: Connection) -> None:
@@ -123,3 +126,14 @@ class League(BoardKind):
 
     def tend(self, arena: Arena, board: Board) -> None:
         settle_due_lots(arena, board)
+
+    def due_jobs(self, arena: Arena, tx: Connection, board: Board) -> Iterable[str]:
+        """Pictures are drawn ahead, so that the map's first visitor does not wait for them."""
+        undrawn = artifacts.c.board_id == board.id, artifacts.c.thumbnail.is_(None)
+        ids = tx.scalars(select(artifacts.c.id).where(*undrawn).limit(PICTURES_AT_ONCE))
+        return [str(artifact_id) for artifact_id in ids]
+
+    def run_job(self, arena: Arena, board: Board, name: str) -> None:
+        with arena.db.read() as tx:
+            artifact = get_artifact(tx, int(name))
+        thumbnail(arena, artifact)

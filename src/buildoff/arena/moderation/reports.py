@@ -55,7 +55,7 @@ def file_report(arena: Arena, voter: Voter, report: Report) -> None:
 
 
 def _subject_of(tx: Connection, voter: Voter, report: Report) -> tuple[int, int | None]:
-    """The task, and the artifact unless the brief is meant. Only what the voter can see is found."""
+    """The task, and the artifact unless the brief is meant. It must be one the voter can see."""
     if report.ballot:
         ballot = own_ballot(tx, report.ballot, voter)
         return ballot.task_id, ballot.artifact_id(report.side) if report.side else None

@@ -8,12 +8,12 @@ from starlette.concurrency import run_in_threadpool
 
 from buildoff.arena.ballots import Side, get_ballot
 from buildoff.arena.dealer import deal
-from buildoff.arena.entries import get_artifact
+from buildoff.arena.entries import get_artifact, is_hidden
 from buildoff.arena.naming import Revealed, reveal_ballot
 from buildoff.arena.votes import Receipt, cast
 from buildoff.errors import not_found
 from buildoff.rules.contract import ArtifactKind
-from buildoff.validation import Strict
+from buildoff.validation import Line, Strict
 from buildoff.web.access import Anyone
 from buildoff.web.api.routing import BUILD_TYPE, api_router
 
@@ -22,6 +22,7 @@ router = api_router("Voting")
 
 class BallotRequest(Strict):
     holding: str | None = Field(None, max_length=64, description="The ballot now on screen.")
+    lot: Line | None = Field(None, description="On Buildscape, a lot whose duel to deal first.")
 
 
 class BallotSide(BaseModel):
@@ -41,8 +42,8 @@ async def deal_ballot(visit: Anyone, board: str, body: BallotRequest | None = No
     """The first request sets the voter's cookie. A voter holds two open ballots at most, and past
     that gets one of them again. 404 gives the reason when none is left."""
     visit.spend("ballots")
-    arena, holding = visit.arena, body.holding if body else None
-    dealt = await run_in_threadpool(deal, arena, board, visit.voter, holding)
+    arena, asked = visit.arena, body or BallotRequest()
+    dealt = await run_in_threadpool(deal, arena, board, visit.voter, asked.holding, asked.lot)
     kind = arena.kind(dealt.board)
     return BallotAnswer(
         id=dealt.ballot.id,
@@ -73,6 +74,7 @@ def build(visit: Anyone, ballot_id: str, side: Side) -> Response:
     with visit.arena.db.read() as tx:
         ballot = get_ballot(tx, ballot_id)
         artifact = get_artifact(tx, ballot.artifact_id(side))
-    if artifact.kind != "voxel" or ballot.closed_as in ("withdrawn", "expired"):
+        gone = ballot.closed_as in ("withdrawn", "expired") or is_hidden(tx, artifact.id)
+    if artifact.kind != "voxel" or gone:
         raise not_found("This ballot has no build to show.")
     return Response(visit.arena.blobs.get(artifact.blob), media_type=BUILD_TYPE)

@@ -18,8 +18,8 @@ from buildoff.web.api.routing import BUILD_TYPE, api_router
 from buildoff.web.slow import run_slow
 
 router = api_router("Gallery")
-# Briefly, so that a build that a moderator hides soon leaves caches too.
-CACHED = {"Cache-Control": "public, max-age=600"}
+# No shared cache may go on serving a build that has been hidden, or that is now in a duel.
+CACHED = {"Cache-Control": "private, max-age=600"}
 
 
 def exhibit_of(visit: Visit, build_id: str) -> Exhibit:

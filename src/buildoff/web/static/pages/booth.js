@@ -5,6 +5,7 @@ import { post } from "./api.js";
 const element = (id) => document.getElementById(id);
 // The ballot is gone for good, so the way forward is the next one.
 const SPENT = new Set(["already_voted", "ballot_expired", "ballot_withdrawn", "board_closed"]);
+const UNCOUNTED = new Set(["skip", "both_broken"]);
 
 function systemLink(label) {
   const href = `/systems/${encodeURIComponent(label)}`;
@@ -18,6 +19,7 @@ export class Booth {
   #next = null;
   #last = null;
   #votes = 0;
+  #lot = new URLSearchParams(location.search).get("lot") || undefined;
 
   /** `view.load(ballot)` fetches what a ballot needs, and `view.show(loaded, ballot)` draws it. */
   constructor(view) {
@@ -55,8 +57,9 @@ export class Booth {
     if (!ballot) return;
     this.#setBallot(null);
     try {
-      const { reveal } = await post(`/ballots/${ballot.id}/vote`, answer);
-      this.#last = { ballot, summary: `Vote ${++this.#votes}: ${summary}` };
+      const { counted, reveal } = await post(`/ballots/${ballot.id}/vote`, answer);
+      const aside = counted || UNCOUNTED.has(answer.choice) ? "" : " It is kept, but not counted.";
+      this.#last = { ballot, summary: `Vote ${++this.#votes}: ${summary}${aside}` };
       this.#report(reveal);
     } catch (error) {
       element("status").textContent = error.message;
@@ -88,7 +91,9 @@ export class Booth {
   }
 
   async #deal(holding) {
-    const ballot = await post(`/boards/${this.#root.dataset.board}/ballots`, { holding });
+    const lot = this.#lot;
+    this.#lot = undefined;
+    const ballot = await post(`/boards/${this.#root.dataset.board}/ballots`, { holding, lot });
     return { ballot, loaded: await this.#view.load(ballot) };
   }
 
