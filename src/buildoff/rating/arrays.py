@@ -70,6 +70,11 @@ def distinct(keys: Codes) -> tuple[Codes, Codes]:
     return in_order[first], positions
 
 
+def paired(one: Codes, other: Codes) -> Codes:
+    """A code for each combination of two codes, with gaps for those that never occur."""
+    return one * (int(other.max(initial=0)) + 1) + other
+
+
 def crossed(one: Codes, other: Codes) -> Codes:
-    """A compact code for each combination of two codes."""
-    return distinct(one * (int(other.max(initial=0)) + 1) + other)[1]
+    """A code for each combination of two codes that occurs, with no gaps."""
+    return distinct(paired(one, other))[1]

@@ -10,7 +10,6 @@ from functools import cached_property
 import numpy as np
 
 from buildoff.rating.arrays import (
-    DENSE_SLOTS,
     Codes,
     Floats,
     first_of_run,
@@ -45,17 +44,8 @@ class Cells:
         np.left_shift(on_left if on_right is None else on_right, bits, out=keys[1])
         keys[0] |= votes.left
         keys[1] |= votes.right
-        slots = int(keys.max(initial=0)) + 1
-        if slots <= DENSE_SLOTS * keys.size:
-            residual, weight = _sums(linear, keys, slots)
-            found = np.flatnonzero(weight > 0)
-            residual, weight = residual[found], weight[found]
-        else:
-            order, in_order = ordered(keys.ravel())
-            first = first_of_run(in_order)
-            found = in_order[first]
-            keys.ravel()[order] = np.cumsum(first) - 1
-            residual, weight = _sums(linear, keys, len(found))
+        sums = _sums_in_slots if keys.max(initial=0) < keys.size else _sums_by_sorting
+        found, residual, weight = sums(linear, keys)
         return cls(linear, found >> bits, found & ((1 << bits) - 1), residual, weight)
 
     def by_system(self, values: Floats) -> Floats:
@@ -123,11 +113,23 @@ class Cells:
         return products.reshape(size, size)
 
 
-def _sums(linear: Linear, keys: Codes, slots: int) -> tuple[Floats, Floats]:
-    residual, weight = total(keys[0], linear.residual, slots), total(keys[0], linear.weight, slots)
-    np.subtract.at(residual, keys[1], linear.residual)
-    np.add.at(weight, keys[1], linear.weight)
-    return residual, weight
+def _sums_in_slots(linear: Linear, keys: Codes) -> tuple[Codes, Floats, Floats]:
+    """The distinct keys of both sides, with each one's residual and weight."""
+    slots = int(keys.max(initial=0)) + 1
+    residual = total(keys[0], linear.residual, slots) - total(keys[1], linear.residual, slots)
+    weight = total(keys[0], linear.weight, slots) + total(keys[1], linear.weight, slots)
+    found = np.flatnonzero(weight > 0)
+    return found, residual[found], weight[found]
+
+
+def _sums_by_sorting(linear: Linear, keys: Codes) -> tuple[Codes, Floats, Floats]:
+    order, in_order = ordered(keys.ravel())
+    first = first_of_run(in_order)
+    found = in_order[first]
+    cell = np.cumsum(first, out=in_order)
+    residual = np.concatenate([linear.residual, -linear.residual]).take(order)
+    residual = total(cell, residual, len(found) + 1)[1:]
+    return found, residual, total(cell, linear.weight.take(order, mode="wrap"), len(found) + 1)[1:]
 
 
 class SingleVotes:

@@ -29,17 +29,22 @@ from buildoff.rating.noise import (
 POOLED_DF = 6
 # ...and that belief gives way to how alike the systems prove, as if it rested on this many.
 BELIEF_SYSTEMS = 20
+LEAST_SHARED_PART = 1 / 3
 # The information of two decisive votes: a run of ties is no proof that votes never vary.
 UNSEEN_NOISE = 0.5
 
 
 @dataclass(frozen=True)
 class Sandwich:
-    """What the pooled model says of the raw cluster sandwich, laid out as by `contrasts`."""
+    """What the pooled model says of the raw cluster sandwich, laid out as by `contrasts`.
+
+    `shared_part` is how much of a rating's variance comes from what votes share.
+    """
 
     pooled: Floats
     expected: Floats
     df: Floats
+    shared_part: float
 
 
 def crossed_spread(groups: Groupings, fresh: list[Shared]) -> Spread:
@@ -77,7 +82,9 @@ def expected_sandwich(noise: Noise, clusters: list[Shared]) -> Sandwich:
     expected = linear.covariance(laplacian(dispersion * kept * linear.pair_weights))
     expected += linear.covariance_of_shifts(shifts)
     pooled = dispersion * linear.bread + linear.covariance_of_shifts(noise.shifts())
-    return Sandwich(contrasts(pooled), contrasts(expected), _own_df(noise, clusters, dispersion))
+    parts = ratio(dispersion * linear.bread.diagonal(), pooled.diagonal())[linear.information > 0]
+    df = _own_df(noise, clusters, dispersion)
+    return Sandwich(contrasts(pooled), contrasts(expected), df, 1 - float(parts.mean()))
 
 
 def _own_df(noise: Noise, clusters: list[Shared], dispersion: float) -> Floats:
@@ -116,16 +123,17 @@ def _wobble(noise: Noise, shared: Shared, alone: Floats) -> Floats:
     v, vh, vhh = a + b * h2, a * h2 + b * h3, a * h3 + b * h4
     vv, vvh = a * vh + b * vhh, a * vhh + b * (a * h4 + b * h5)
     result: Floats = vv * (1 + 2 * h2) + 2 * vh**2 + (v * h2) ** 2
-    return result - 4 * vvh + 2 * v * vhh - 4 * v * vh * h2
+    result += 2 * v * vhh - 4 * vvh - 4 * v * vh * h2
+    return result
 
 
 def _blend(groups: Groupings, raw: Floats, model: Sandwich) -> Spread:
     relative = ratio(raw, model.expected, otherwise=1)
     own_df = pair_df(model.df, model.pooled.diagonal())
-    pooled_df = _pooled_df(relative.diagonal(), model.df)
+    worth = _pooled_df(relative.diagonal(), model)
     # A difference rests on two systems, whose departures from the pool partly cancel.
     pooled_df = np.minimum(
-        pooled_df * (2 - np.eye(len(raw))), _others_df(model.df, groups.linear.information)
+        worth * (2 - np.eye(len(raw))), _others_df(model.df, groups.linear.information)
     )
     df = own_df + pooled_df
     variance = model.pooled * ratio(own_df * np.maximum(relative, 0) + pooled_df, df)
@@ -138,12 +146,15 @@ def pair_df(df: Floats, variance: Floats) -> Floats:
     return ratio(variance[:, None] + variance, wobble[:, None] + wobble)
 
 
-def _pooled_df(relative: Floats, df: Floats) -> float:
+def _pooled_df(relative: Floats, model: Sandwich) -> float:
     """What the pooled variance is worth: less where systems differ by more than chance."""
+    df = model.df
     weight = (df / (df + POOLED_DF)) ** 2
     excess = max(float(weight @ ((relative - 1) ** 2 - ratio(2, df))), 0)
     belief = BELIEF_SYSTEMS / 4
-    return 2 * (float(weight.sum()) + belief) / (excess + belief * 2 / POOLED_DF)
+    # Systems differ in their task, run and voter noise, and hardly in that of single votes.
+    believed = 2 / POOLED_DF * max(model.shared_part, LEAST_SHARED_PART)
+    return 2 * (float(weight.sum()) + belief) / (excess + belief * believed)
 
 
 def _others_df(df: Floats, information: Floats) -> float:

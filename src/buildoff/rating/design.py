@@ -16,8 +16,8 @@ class Design:
 
     The three spreads are standard deviations in log-strength: of a system from task to task, of
     its runs on one task, and of voters' tastes for it. Their defaults are assumptions, which a
-    pilot's votes should replace. `tie_share` is how often two equal artifacts tie. Voter k's activity
-    is proportional to `1 / k**voter_skew`, so 0 is even and 1 is like an open crowd.
+    pilot's votes should replace. `tie_share` is how often two equal artifacts tie. Voter k's
+    activity is proportional to `1 / k**voter_skew`, so 0 is even and 1 is like an open crowd.
     """
 
     systems: int

@@ -32,7 +32,8 @@ def win_chances(theta: Floats) -> Floats:
 
 def laplacian(weights: Floats) -> Floats:
     """The sum of `weight * x x'` over pairs, where x is +1 for one system and -1 for the other."""
-    return np.diag(weights.sum(axis=1)) - weights
+    result: Floats = np.diag(weights.sum(axis=1)) - weights
+    return result
 
 
 def pair_information(games: Floats, theta: Floats) -> Floats:
@@ -56,7 +57,8 @@ def maximise(objective: Objective, start: Floats) -> Floats:
     """Newton's method on a concave objective, halving any step that loses ground."""
     at, (value, gradient, information) = start, objective(start)
     for _ in range(MAX_STEPS):
-        step = np.linalg.solve(information, gradient)
+        # The ridge only keeps rounding from making the matrix singular; the maximum is the same.
+        step = np.linalg.solve(information + np.diag(1e-14 * information.diagonal()), gradient)
         length = float(np.abs(step).max(initial=0))
         if length < CONVERGED:
             return at + step

@@ -26,13 +26,14 @@ class Graph:
         count = int(found.max(initial=-1)) + 1
         sizes = np.bincount(found, minlength=count)
         games = total(found, (points * (found[:, None] == found)).sum(axis=1), count).round()
-        first_place = np.unique(found[order], return_index=True)[1]
+        first_place = np.full(count, len(order))
+        np.minimum.at(first_place, found[order], np.arange(len(order)))
         ranked = np.lexsort((first_place, -games, -sizes))
         component = np.argsort(ranked)[found]
         leaders = [(sizes[c], games[c]) for c in ranked[:2]]
         clear = count > 0 and leaders[0][0] > 1 and len(set(leaders)) == len(leaders)
         main = (component == 0) & clear
-        flags = map(_flag, main, points.any(axis=1), points.any(axis=0))
+        flags = map(_flag, main, points.sum(axis=1) > 0, points.sum(axis=0) > 0)
         return cls(component, main, tuple(flags))
 
     @property
@@ -50,7 +51,8 @@ def components(edges: Mask) -> Codes:
     from scipy.sparse import csr_array
     from scipy.sparse.csgraph import connected_components
 
-    return connected_components(csr_array(edges), connection="strong")[1].astype(np.int64)
+    graph = csr_array(edges.astype(np.float64))
+    return connected_components(graph, connection="strong")[1].astype(np.int64)
 
 
 def _reaches_all(edges: Mask) -> bool:

@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from buildoff.rating.arrays import Floats, Mask
+from buildoff.rating.arrays import Floats, Mask, ratio
 from buildoff.rating.comparisons import Comparisons
 from buildoff.rating.fit import laplacian, win_chances
 
@@ -40,7 +40,7 @@ class Linear:
     @cached_property
     def information(self) -> Floats:
         """Each system's own: the diagonal of the information matrix."""
-        return self.pair_weights.sum(axis=1)
+        return np.asarray(self.pair_weights.sum(axis=1))
 
     @cached_property
     def pair_squares(self) -> Floats:
@@ -49,7 +49,7 @@ class Linear:
     @cached_property
     def centring(self) -> Floats:
         """Takes the mean of each system's component."""
-        return self.together / self.together.sum(axis=1)
+        return ratio(self.together.astype(np.float64), self.together.sum(axis=1))
 
     @cached_property
     def bread(self) -> Floats:

@@ -9,8 +9,9 @@ from buildoff.rating.linear import Spread, contrasts
 from buildoff.rating.noise import TASK, VOTE, VOTER, Groupings, Shared
 from buildoff.rating.options import Method, Options, Scope
 from buildoff.rating.quantiles import MAX_DF
-from buildoff.rating.scope import NO_INTERVALS, Reach, reach, widest
+from buildoff.rating.scope import Reach, reach, widest
 
+NO_INTERVALS = Reach(None, "These votes support no interval.")
 REFERENCE = Reach(None, "The reference procedure gives ratings and a diagnostic, but no interval.")
 RESAMPLED = {
     Method.BOOTSTRAP_VOTE: VOTE,
@@ -20,21 +21,30 @@ RESAMPLED = {
 
 
 def spread_of(groups: Groupings, theta: Floats, options: Options) -> tuple[Spread, Reach]:
+    found = None if options.method is Method.REFERENCE else _by_method(groups, theta, options)
+    if found and np.isfinite(found[0].variance[groups.linear.pair_weights > 0]).any():
+        return found
     unknown = np.full((len(theta), len(theta)), np.nan)
-    nothing = Spread(unknown, np.ones_like(unknown))
-    if options.method is Method.REFERENCE:
-        return nothing, REFERENCE
+    why = REFERENCE if options.method is Method.REFERENCE else NO_INTERVALS
+    return Spread(unknown, np.ones_like(unknown)), why
+
+
+def _by_method(groups: Groupings, theta: Floats, options: Options) -> tuple[Spread, Reach] | None:
     if options.method is Method.CROSSED:
+        if not groups.varies(VOTE):
+            return None
+        if options.scope is Scope.TASKS and groups.linear.votes.labels.keys() >= TASK | VOTER:
+            groups.prepare([TASK | VOTER, VOTER, TASK])
         fresh, given = widest(groups, options.scope)
-        return crossed_spread(groups, fresh) if given.scope else nothing, given
+        return crossed_spread(groups, fresh), given
     clusters = _clusters(groups, options.method)
     if clusters is None:
-        return nothing, NO_INTERVALS
-    if options.method in RESAMPLED:
-        from buildoff.rating.bootstrap import bootstrap_spread
+        return None
+    if options.method not in RESAMPLED:
+        return _sandwich(groups, clusters), _reach(clusters)
+    from buildoff.rating.bootstrap import bootstrap_spread
 
-        return bootstrap_spread(groups, theta, clusters, options), _reach(clusters)
-    return _sandwich(groups, clusters), _reach(clusters)
+    return bootstrap_spread(groups, theta, clusters, options), _reach(clusters)
 
 
 def _clusters(groups: Groupings, method: Method) -> list[Shared] | None:

@@ -8,12 +8,13 @@ fitted ratings (a moment estimator in the manner of Henderson 1953).
 A grouping is named by the set of what its votes share. An artifact belongs to one task.
 """
 
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
-from buildoff.rating.arrays import Floats, crossed, ratio
+from buildoff.rating.arrays import Floats, paired, ratio
 from buildoff.rating.clusters import Cells, Grouping, SingleVotes
 from buildoff.rating.linear import Linear
 
@@ -23,6 +24,7 @@ RUN: Shared = frozenset({"task", "run"})
 VOTER: Shared = frozenset({"voter"})
 VOTE: Shared = frozenset({"task", "run", "voter", "vote"})
 NEGLIGIBLE = 1e-9
+PARALLEL_ROWS = 200_000
 
 
 class Groupings:
@@ -37,6 +39,12 @@ class Groupings:
             self._found[shared] = self._group(shared)
         return self._found[shared]
 
+    def prepare(self, wanted: list[Shared]) -> None:
+        """Sorts a large table's groupings side by side, which NumPy does without the GIL."""
+        if len(self.linear.votes) >= PARALLEL_ROWS:
+            with ThreadPoolExecutor(2) as pool:
+                list(pool.map(self.__getitem__, wanted))
+
     def _group(self, shared: Shared) -> Grouping:
         if shared == VOTE:
             return SingleVotes(self.linear)
@@ -47,7 +55,7 @@ class Groupings:
         else:
             sides = [task] if "task" in shared and task is not None else []
         if "voter" in shared and voter is not None:
-            sides = [crossed(voter, side) for side in sides] or [voter]
+            sides = [paired(voter, side) for side in sides] or [voter]
         return Cells.of(self.linear, *(sides or [np.zeros(len(votes), dtype=np.int64)]))
 
     def varies(self, source: Shared) -> bool:

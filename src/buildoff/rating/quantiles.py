@@ -62,4 +62,4 @@ def miss_per_pair(miss: float, systems: int) -> float:
 
 
 def _normal_cdf(x: Floats) -> Floats:
-    return np.array([math.erfc(value) for value in (-x / math.sqrt(2)).tolist()]) / 2
+    return np.array([math.erfc(value) / 2 for value in (-x / math.sqrt(2)).tolist()])

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from buildoff.rating.noise import RUN, TASK, VOTE, VOTER, Groupings, Shared
+from buildoff.rating.noise import NEGLIGIBLE, RUN, TASK, VOTER, Groupings, Shared
 from buildoff.rating.options import Scope
 
 MEANINGS = {
@@ -21,17 +21,12 @@ class Reach:
     notes: tuple[str, ...] = ()
 
 
-NO_INTERVALS = Reach(None, "These votes support no interval.")
-
-
 def reach(scope: Scope, voters: str, notes: list[str]) -> Reach:
     return Reach(scope, f"The intervals are about {MEANINGS[scope]}, {voters}.", tuple(notes))
 
 
 def widest(groups: Groupings, asked: Scope) -> tuple[list[Shared], Reach]:
     """The sources of noise to allow for: those of `asked`, as far as the votes show them."""
-    if not groups.varies(VOTE):
-        return [], NO_INTERVALS
     fresh, scope, notes = _artifact_sources(groups, asked)
     if scope is not asked:
         notes.append(f"The scope is {scope}, since these votes cannot support the scope {asked}.")
@@ -50,7 +45,7 @@ def _artifact_sources(groups: Groupings, asked: Scope) -> tuple[list[Shared], Sc
     runs = [RUN] if groups.varies(RUN) else []
     if groups.varies(TASK):
         if asked is Scope.TASKS:
-            return [TASK, *runs], asked, []
+            return [TASK, *runs], asked, _borrowed(groups)
         if runs:
             return runs, asked, []
         cause = "one run a task" if groups.linear.votes.artifacts else "no artifact columns"
@@ -63,3 +58,10 @@ def _artifact_sources(groups: Groupings, asked: Scope) -> tuple[list[Shared], Sc
         "hold for new tasks too only if every vote was on a task of its own."
     ]
     return runs, Scope.RUNS if runs else Scope.VOTERS, notes
+
+
+def _borrowed(groups: Groupings) -> list[str]:
+    alone = int((groups[TASK].concentration > 1 - NEGLIGIBLE).sum())
+    who = "One system has" if alone == 1 else f"{alone:,} systems have"
+    note = f"{who} only one task, and so the other systems' spread between tasks is assumed."
+    return [note] if alone else []

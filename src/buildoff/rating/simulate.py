@@ -40,7 +40,7 @@ class World(Design):
 
 def activity(size: int, skew: float) -> Floats:
     weights: Floats = np.arange(1.0, size + 1) ** -skew
-    return weights / weights.sum()
+    return np.asarray(weights / weights.sum())
 
 
 def mean_share(margin: Floats, ties: float) -> Floats:
@@ -125,7 +125,7 @@ class Simulation:
             appeal += self.noise * world.run_sd * self._effects(*shape)
         shares = np.array([self._mean_outcomes(row - appeal).mean(axis=1) for row in appeal])
         theta = fit(self.pair_chances * (shares + 1 - shares.T), prior=0)
-        return ANCHOR + POINTS * (theta - theta.mean())
+        return ANCHOR + POINTS * (theta - float(theta.mean()))
 
     def _effects(self, *shape: int) -> Floats:
         """With mean 0 and variance 1."""
@@ -145,7 +145,7 @@ class Simulation:
             weights *= np.abs(place[:, None] - place) <= 2
         elif pairing == "baseline":
             weights[1:, 1:] = 0
-        return weights / weights.sum()
+        return np.asarray(weights / weights.sum())
 
     def _appeal(self, system: Codes, task: Codes, run: Codes, voter: Codes) -> Floats:
         made = self.skill[system] + self.on_task[system, task] + self.on_run[system, task, run]

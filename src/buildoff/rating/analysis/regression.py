@@ -88,12 +88,15 @@ def effect(votes: Comparisons, terms: Floats, at: Floats, term: int, level: floa
     weights = votes.count * won * (1 - won)
     own = model.unexplained(term, weights)
     information = float(weights @ own**2)
+    points = POINTS * at[votes.size + term]
+    unknown = Effect(shown(points), None, None, clear=False)
+    if information < CONFOUNDED:
+        return unknown
     influence = own * (model.points - votes.count * won) / information
     variance, df = _jackknife(votes, influence, weights * own**2 / information)
     variance += UNSEEN_NOISE / (weights.sum() + UNSEEN_NOISE) / information
-    points = POINTS * at[votes.size + term]
     if df < 0.5:
-        return Effect(shown(points), None, None, clear=False)
+        return unknown
     margin = POINTS * float(critical_t(1 - level, df) * np.sqrt(variance))
     clear = bool(abs(points) > margin)
     return Effect(shown(points), shown(points - margin), shown(points + margin), clear)

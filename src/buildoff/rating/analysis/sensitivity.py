@@ -119,7 +119,7 @@ class Sensitivity:
         refits = max(affordable(work, len(self.votes), self.votes.size), LEAST_REFITS)
         limit = max(min(MAX_TASK_VIEWS, int(MAX_PAIRS_COMPARED / self.votes.size**2)), refits)
         if tasks > limit:
-            self.notes.append(f"Of {tasks:,} tasks, the {limit:,} most influential are left out.")
+            self.notes.append(f"Of {tasks:,} tasks, only the {limit:,} most influential are tried.")
         if tasks > refits:
             self.notes.append(
                 f"The {refits:,} most influential tasks are each left out by a full refit. For "

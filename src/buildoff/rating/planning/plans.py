@@ -38,7 +38,7 @@ def plan_design(
     notes = [
         f"Assumed, in log-strength: a spread of {design.task_sd:g} between tasks, "
         f"{design.run_sd:g} between runs and {design.voter_sd:g} between voters, with "
-        f"{design.tie_share:.0%} ties and a close field. Plan from a pilot's votes to replace these."
+        f"{design.tie_share:.0%} ties and a close field. A pilot's votes would replace these."
     ]
     if given is not options.scope:
         notes.append(f"The scope is {given}, since one task cannot support the scope {scope}.")
