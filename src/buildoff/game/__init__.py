@@ -1,0 +1,1 @@
+"""Browser games as untrusted files: reading them, serving them contained, and checking them."""
