@@ -12,6 +12,7 @@ from buildoff.store.tables.building import artifacts, calls, runs
 from buildoff.store.tables.catalog import board_tasks, boards, facts, systems, tasks, tokens
 from buildoff.store.tables.league import duel_votes, duels, lots
 from buildoff.store.tables.moderation import actions, hidings, reports
+from buildoff.store.tables.rounds import games, plays
 from buildoff.store.tables.voting import (
     ballots,
     entries,
@@ -36,6 +37,7 @@ __all__ = [
     "entries",
     "exclusions",
     "facts",
+    "games",
     "hidings",
     "identities",
     "invitations",
@@ -43,6 +45,7 @@ __all__ = [
     "metadata",
     "namings",
     "pairs",
+    "plays",
     "reports",
     "runs",
     "sign_ins",
