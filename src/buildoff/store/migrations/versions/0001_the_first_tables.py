@@ -397,6 +397,26 @@ def upgrade() -> None:
         )
 
     op.create_table(
+        "games",
+        sa.Column("artifact_id", sa.Integer(), nullable=False),
+        sa.Column("fingerprint", sa.Text(), nullable=False),
+        sa.Column("source", sa.Text(), nullable=False),
+        sa.Column("making", sa.JSON(), nullable=False),
+        sa.Column("outside", sa.JSON(), nullable=False),
+        sa.Column("mentions", sa.JSON(), nullable=False),
+        sa.Column("screenshots", sa.JSON(), nullable=False),
+        sa.Column("clip", sa.Text(), nullable=True),
+        sa.Column("build_check", sa.JSON(), nullable=False),
+        sa.Column("checked_at", sa.Double(), nullable=True),
+        sa.Column("published", sa.Boolean(), nullable=False),
+        sa.Column("dropped", sa.Boolean(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["artifact_id"], ["artifacts.id"], name=op.f("fk_games_artifact_id")
+        ),
+        sa.PrimaryKeyConstraint("artifact_id", name=op.f("pk_games")),
+        sa.UniqueConstraint("fingerprint", name=op.f("uq_games_fingerprint")),
+    )
+    op.create_table(
         "hidings",
         sa.Column("artifact_id", sa.Integer(), nullable=False),
         sa.Column("listed", sa.Boolean(), nullable=False),
@@ -466,6 +486,16 @@ def upgrade() -> None:
     with op.batch_alter_table("duel_votes", schema=None) as batch_op:
         batch_op.create_index(batch_op.f("ix_duel_votes_duel_id"), ["duel_id"], unique=False)
 
+    op.create_table(
+        "plays",
+        sa.Column("ballot_id", sa.Text(), nullable=False),
+        sa.Column("left_seconds", sa.Double(), nullable=False),
+        sa.Column("right_seconds", sa.Double(), nullable=False),
+        sa.Column("side", sa.Text(), nullable=True),
+        sa.Column("reported_at", sa.Double(), nullable=False),
+        sa.ForeignKeyConstraint(["ballot_id"], ["ballots.id"], name=op.f("fk_plays_ballot_id")),
+        sa.PrimaryKeyConstraint("ballot_id", name=op.f("pk_plays")),
+    )
     op.create_table(
         "votes",
         sa.Column("id", sa.Integer(), nullable=False),
