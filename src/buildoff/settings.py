@@ -40,6 +40,7 @@ class Settings(BaseSettings):
     redis_url: SecretStr | None = None
     secret: SecretStr | None = Field(None, min_length=32)
     queue: bool = False
+    chromium: str | None = None
     metrics_token: SecretStr | None = Field(None, min_length=16)
     log_level: Literal["debug", "info", "warning", "error"] = "warning"
 

@@ -1,5 +1,6 @@
 """A board's votes as a vote table, which is what gets rated and exported."""
 
+from collections.abc import Mapping
 from typing import Any
 
 import polars as pl
@@ -26,19 +27,20 @@ def read_frame(tx: Connection, query: Select[Any], schema: dict[str, Any]) -> pl
 
 
 def counted_votes(
-    tx: Connection, board: Board, share: ColumnElement[Any] = votes.c.share
+    tx: Connection, board: Board, more: Mapping[str, tuple[ColumnElement[Any], Any]] | None = None
 ) -> pl.DataFrame:
-    """Every vote but those of excluded voters. `share` can pick another question's answer."""
+    """Every vote but those of excluded voters. `more` adds columns, with their types."""
     columns = {
         "ballot": (votes.c.ballot_id, pl.String),
         "voter": (votes.c.voter, pl.String),
         "left_id": (votes.c.left_id, pl.Int64),
         "right_id": (votes.c.right_id, pl.Int64),
         "choice": (votes.c.choice, pl.String),
-        "share": (share, pl.Float64),
+        "share": (votes.c.share, pl.Float64),
         "seconds": (votes.c.cast_at, pl.Float64),
         "named": (votes.c.named, pl.Boolean),
         "simulated": (votes.c.simulated, pl.Boolean),
+        **(more or {}),
     }
     query = select(*(column for column, _ in columns.values()))
     query = query.where(votes.c.board_id == board.id, ~is_excluded(votes.c.voter))

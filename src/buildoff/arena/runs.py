@@ -21,6 +21,8 @@ from buildoff.voxel.replay import ENGINE_VERSION
 from buildoff.voxel.toolsets import tool_set
 
 MAX_OPEN_RUNS = 64
+UPLOAD_BUDGETS = Budgets(seconds=86_400, output_bytes=1_000_000, tokens=2_000_000_000)
+"""Where games are made elsewhere under no terms, these only keep a run from staying open."""
 
 
 class RunRequest(Strict):
@@ -95,6 +97,8 @@ def get_run(tx: Connection, run_id: str, system: System | None = None) -> Run:
 
 
 def budgets_of(board: Board) -> Budgets:
+    if board.contract.budgets is None and board.contract.kind == "game":
+        return UPLOAD_BUDGETS
     if board.contract.budgets is None:
         raise BadInput(f'"{board.name}" holds imported artifacts, and takes no runs.')
     return board.contract.budgets

@@ -34,9 +34,9 @@ class Standing(BaseModel):
     diagnostic_half_width: float | None = Field(None, description="Not a confidence interval.")
     flag: str | None = None
     comparisons: int = 0
-    wins: int = 0
-    losses: int = 0
-    ties: int = 0
+    wins: int | None = Field(0, description="The record is null before a round's gate.")
+    losses: int | None = 0
+    ties: int | None = 0
     skips: int = 0
     tasks: int = 0
     completion_rate: float | None = None

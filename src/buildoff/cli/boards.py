@@ -66,7 +66,7 @@ def show(name: str, data: DataOption = DEFAULT_DATA, output: FormatOption = Form
             "unrated" if row.rating is None else f"{row.rating:.0f}",
             None if row.low is None else f"{row.low:.0f} to {row.high:.0f}",
             None if row.rank_low is None else f"{row.rank_low}-{row.rank_high}",
-            f"{row.wins}-{row.losses}-{row.ties}",
+            None if row.wins is None else f"{row.wins}-{row.losses}-{row.ties}",
             None if row.completion_rate is None else f"{row.completion_rate:.0%}",
         )
         for row in standings.ratings
