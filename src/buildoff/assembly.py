@@ -7,9 +7,15 @@ from buildoff.arena.core import Arena
 from buildoff.arena.kinds import BoardKind
 from buildoff.arena.tracks import set_up_tracks
 from buildoff.league.kind import League, set_up_league
+from buildoff.rounds.kind import RoundKind
 from buildoff.settings import Settings, load_settings
 
-KINDS: dict[str, BoardKind] = {"track": BoardKind(), "league": League(), "imported": BoardKind()}
+KINDS: dict[str, BoardKind] = {
+    "track": BoardKind(),
+    "league": League(),
+    "imported": BoardKind(),
+    "round": RoundKind(),
+}
 
 
 def open_arena(where: Path | Settings) -> Arena:
