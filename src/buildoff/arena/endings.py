@@ -39,6 +39,8 @@ class Ending:
     geometry: dict[str, Any] | None = None
     content: Content | None = None
     """Only a finished run has any."""
+    ended_at: float | None = None
+    """By default, now."""
 
 
 def geometry_of(build: Build, keep_empty: Mapping[str, tuple[Point, Point]]) -> dict[str, Any]:
@@ -64,7 +66,7 @@ def conclude(arena: Arena, board: Board, run: Run, site: Site, termination: Term
 
 def record_ending(arena: Arena, tx: Connection, run: Run, ending: Ending) -> Run:
     board = get_board(tx, run.board_id, locked=True)
-    changes = {**vars(ending), "ended_at": arena.clock()}
+    changes = {**vars(ending), "ended_at": ending.ended_at or arena.clock()}
     del changes["content"]
     advance(tx, run, changes)
     run, artifact = replace(run, **changes), None
@@ -78,16 +80,27 @@ def record_ending(arena: Arena, tx: Connection, run: Run, ending: Ending) -> Run
     return run
 
 
-def _stop(arena: Arena, board: Board, run: Run, how: Termination, note: str | None = None) -> Run:
+def _stop(
+    arena: Arena,
+    board: Board,
+    run: Run,
+    how: Termination,
+    note: str | None = None,
+    at: float | None = None,
+) -> Run:
     ending = Ending(how)
     if board.contract.kind == "voxel":
         ending = conclude(arena, board, run, arena.sites.take(arena, run, board), how)
     with arena.db.write() as tx:
-        return record_ending(arena, tx, run, replace(ending, note=note))
+        return record_ending(arena, tx, run, replace(ending, note=note, ended_at=at))
 
 
 def end_if_overdue(arena: Arena, board: Board, run: Run) -> Run:
-    return _stop(arena, board, run, "timed_out") if run.is_overdue(arena.clock()) else run
+    if not run.is_overdue(arena.clock()):
+        return run
+    if crashed := run.crashed_before(run.deadline):
+        return _stop(arena, board, run, "interrupted", "Its heartbeats stopped.", crashed)
+    return _stop(arena, board, run, "timed_out")
 
 
 def current_run(

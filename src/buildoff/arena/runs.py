@@ -13,6 +13,7 @@ from buildoff.arena.systems import System
 from buildoff.arena.tasks import get_task
 from buildoff.errors import BadInput, not_found
 from buildoff.rules.contract import Budgets
+from buildoff.rules.harness import SILENCE_SECONDS
 from buildoff.rules.termination import NOT_THE_SYSTEMS_FAULT, Termination
 from buildoff.store.tables import runs
 from buildoff.tools import ToolSet
@@ -57,7 +58,7 @@ class Run:
     resumed: int
     last_rejected: bool
     usage: dict[str, Any]
-    transcript: str | None
+    heard_at: float | None
     state_sha256: str | None
     replay_sha256: str | None
     geometry: dict[str, Any] | None
@@ -68,6 +69,11 @@ class Run:
 
     def is_overdue(self, now: float) -> bool:
         return self.termination is None and now > self.deadline
+
+    def crashed_before(self, moment: float) -> float | None:
+        """The last heartbeat of a running run, if it was long enough before `moment`."""
+        silent = self.heard_at is not None and moment - self.heard_at > SILENCE_SECONDS
+        return self.heard_at if silent and self.termination is None else None
 
     def remaining(self, budgets: Budgets, now: float) -> dict[str, int]:
         left = {
@@ -188,17 +194,27 @@ def _resume(arena: Arena, tx: Connection, board: Board, run: Run, request: RunRe
     asked_for = request.task or request.lot
     if run.board_id != board.id or asked_for not in (None, get_task(tx, run.task_id).name):
         raise key_reused("run")
-    if run.termination not in NOT_THE_SYSTEMS_FAULT or run.ended_at is None:
+    now = arena.clock()
+    stopped_at = run.ended_at if run.termination in NOT_THE_SYSTEMS_FAULT else None
+    stopped_at = stopped_at or run.crashed_before(min(now, run.deadline))
+    if stopped_at is None:
         return run
     if board.status == "closed" or not arena.kind(board).may_resume(tx, board, run):
         return run
     resumed = update(runs).where(runs.c.id == run.id).returning(runs)
     cleared = dict.fromkeys(["termination", "ended_at", "note", "state_sha256", "replay_sha256"])
     # The clock stood still while the run was stopped.
-    deadline = run.deadline + arena.clock() - run.ended_at
+    deadline = run.deadline + now - stopped_at
     mark_changed(tx, board.id)
     values = resumed.values(**cleared, geometry=None, deadline=deadline, resumed=run.resumed + 1)
-    return Run(**tx.execute(values).one()._mapping)
+    return Run(**tx.execute(values.values(heard_at=run.heard_at and now)).one()._mapping)
+
+
+def hear_from(arena: Arena, system: System, run_id: str) -> None:
+    """A heartbeat. When they stop, a crash can be told from a system that ran out of time."""
+    with arena.db.write() as tx:
+        this = update(runs).where(runs.c.id == get_run(tx, run_id, system).id, IS_RUNNING)
+        tx.execute(this.values(heard_at=arena.clock()))
 
 
 def key_reused(what: str) -> BadInput:
@@ -215,13 +231,7 @@ def _briefing(arena: Arena, tx: Connection, board: Board, run: Run) -> dict[str,
         "id": run.public_id,
         "board": board.name,
         "track": board.track,
-        "task": {
-            "id": task.name,
-            "title": task.title,
-            "family": task.family,
-            "prompt": task.prompt,
-            "keep_empty": task.keep_empty,
-        },
+        "task": {**task.as_json(), "keep_empty": task.keep_empty},
         "seed": run.seed,
         "contract": contract.as_json(),
         "tools": tools_of(board).schemas if contract.kind == "voxel" else [],

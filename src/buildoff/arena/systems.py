@@ -40,6 +40,14 @@ class Declaration(Strict):
     source_revision: Line | None = None
     settings: dict[Line, JsonValue] | None = Field(None, max_length=100)
 
+    def as_json(self) -> dict[str, Any]:
+        """Fields left unset stay out, so that adding a field splits no system."""
+        return self.model_dump(mode="json", exclude_none=True)
+
+    @property
+    def sha256(self) -> str:
+        return json_sha256(self.as_json())
+
 
 @dataclass(frozen=True)
 class System:
@@ -69,9 +77,6 @@ def declare_system(
     arena: Arena, tx: Connection, declaration: Declaration, owner_id: int | None = None
 ) -> System:
     """The version that has this declaration, which is made if it is new."""
-    # Fields left unset stay out of the hash, so that adding a field splits no system.
-    declared = declaration.model_dump(mode="json", exclude_none=True)
-    digest = json_sha256(declared)
     versions = list_systems(tx, systems.c.name == declaration.name)
     if any(system.owner_id != owner_id for system in versions):
         raise BadInput(
@@ -79,9 +84,8 @@ def declare_system(
             code="taken",
             status=409,
         )
-    for system in versions:
-        if system.declaration_sha256 == digest:
-            return system
+    if system := find_declared(tx, declaration):
+        return system
     require_quota(arena, tx, owner_id, "systems")
     row = tx.execute(
         insert(systems).returning(systems),
@@ -89,13 +93,18 @@ def declare_system(
             "name": declaration.name,
             "version": len(versions) + 1,
             "track": declaration.track,
-            "declaration": declared,
-            "declaration_sha256": digest,
+            "declaration": declaration.as_json(),
+            "declaration_sha256": declaration.sha256,
             "owner_id": owner_id,
             "created_at": arena.clock(),
         },
     ).one()
     return System(**row._mapping)
+
+
+def find_declared(tx: Connection, declaration: Declaration) -> System | None:
+    same = systems.c.name == declaration.name, systems.c.declaration_sha256 == declaration.sha256
+    return next(iter(list_systems(tx, *same)), None)
 
 
 def get_system(tx: Connection, key: str | int) -> System:
@@ -120,7 +129,10 @@ def issue_token(arena: Arena, tx: Connection, system: System) -> str:
 
 
 def revoke_tokens(arena: Arena, tx: Connection, *conditions: ColumnElement[bool]) -> int:
-    live = update(tokens).where(tokens.c.revoked_at.is_(None), *conditions)
+    """With the tokens that were got through them."""
+    chosen = tx.scalars(select(tokens.c.id).where(*conditions)).all()
+    family = tokens.c.id.in_(chosen) | tokens.c.parent_id.in_(chosen)
+    live = update(tokens).where(tokens.c.revoked_at.is_(None), family)
     return tx.execute(live.values(revoked_at=arena.clock())).rowcount
 
 

@@ -51,6 +51,9 @@ class Task:
         """What public pages and exports call it: a challenge's own id could give its brief away."""
         return self.name if self.public else f"challenge-{self.id}"
 
+    def as_json(self) -> dict[str, str]:
+        return {"id": self.name, "title": self.title, "family": self.family, "prompt": self.prompt}
+
     def as_brief(self) -> Brief:
         return Brief(
             id=self.name,
@@ -98,7 +101,7 @@ def tasks_of(tx: Connection, board: Board) -> list[Task]:
     return find_tasks(tx, tasks.c.id.in_(dealt))
 
 
-def _dealable(tx: Connection, board: Board) -> list[Task]:
+def dealable_tasks(tx: Connection, board: Board) -> list[Task]:
     return [task for task in tasks_of(tx, board) if not task.hidden]
 
 
@@ -112,7 +115,7 @@ def offer_tasks(tx: Connection, board: Board, weights: Mapping[int, float]) -> N
 
 def named_task(tx: Connection, board: Board, name: str, *, challenges: bool = False) -> Task:
     """A challenge that is asked for by name is refused like an unknown task, so none leaks."""
-    offered = {task.name: task for task in _dealable(tx, board) if task.public or challenges}
+    offered = {task.name: task for task in dealable_tasks(tx, board) if task.public or challenges}
     if name not in offered:
         known = ", ".join(list(offered)[:20]) or "none"
         raise not_found(f'"{board.name}" has no task "{name}". The ones to choose from: {known}.')
@@ -122,7 +125,7 @@ def named_task(tx: Connection, board: Board, name: str, *, challenges: bool = Fa
 def next_task(tx: Connection, board: Board, system_id: int) -> Task:
     """The task that the system has done least. Among those, one that it gave up comes first, so
     that giving up is no way to choose; then one with rivals, so that the run reaches a ballot."""
-    offered = _dealable(tx, board)
+    offered = dealable_tasks(tx, board)
     if not offered:
         raise not_found(f'"{board.name}" has no tasks. Add some with `buildoff tasks add`.')
     done: Counter[int] = Counter()

@@ -23,6 +23,9 @@ class Usage(Strict):
     cached_tokens: int | None = Field(None, ge=0, lt=2**48)
     output_tokens: int | None = Field(None, ge=0, lt=2**48)
     cost_usd: float | None = Field(None, ge=0, lt=1e9, description="Leave it out if unknown.")
+    unconfirmed_usd: float | None = Field(
+        None, ge=0, lt=1e9, description="The most that unanswered requests may have cost besides."
+    )
     served_models: list[Line] | None = Field(None, max_length=20)
 
 

@@ -12,6 +12,7 @@ from buildoff.cli import (
     operations,
     plan,
     rate,
+    run,
     serve,
     systems,
     tasks,
@@ -27,7 +28,7 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
-for module in (serve, rate, plan, voxels, systems, tasks, boards, builds, votes, operations):
+for module in (serve, run, rate, plan, voxels, systems, tasks, boards, builds, votes, operations):
     app.add_typer(module.app)
 
 

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 if TYPE_CHECKING:
+    from rich.table import Table
     from sqlalchemy import Connection
 
     from buildoff.arena.core import Arena
@@ -68,10 +69,17 @@ def report_rows(output: Format, name: str, rows: Sequence[dict[str, Any]], if_no
         say(if_none)
 
 
-def print_table(headers: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+def dollars(amount: float | None) -> str:
+    if amount is None:
+        return "unknown"
+    if 0 < amount < 0.0001:
+        return "<$0.0001"
+    return f"${amount:.4f}" if 0 < amount < 0.1 else f"${amount:,.2f}"
+
+
+def make_table(headers: Sequence[str], rows: Iterable[Sequence[object]]) -> "Table":
     """A header that starts with `>` marks a column of numbers, aligned to the right."""
     from rich import box
-    from rich.console import Console
     from rich.table import Table
     from rich.text import Text
 
@@ -82,7 +90,13 @@ def print_table(headers: Sequence[str], rows: Iterable[Sequence[object]]) -> Non
         table.add_column(title, justify="right" if numbers else "left", overflow="fold")
     for row in rows:
         table.add_row(*(Text("" if cell is None else printable(cell)) for cell in row))
+    return table
+
+
+def print_table(headers: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    from rich.console import Console
+
     console = Console()
     if not console.is_terminal:
         console.width = 10_000  # A pipe has no width to fold at.
-    console.print(table)
+    console.print(make_table(headers, rows))

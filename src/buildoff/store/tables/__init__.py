@@ -13,6 +13,7 @@ from buildoff.store.tables.catalog import board_tasks, boards, facts, systems, t
 from buildoff.store.tables.league import duel_votes, duels, lots
 from buildoff.store.tables.moderation import actions, hidings, reports
 from buildoff.store.tables.rounds import games, plays
+from buildoff.store.tables.transcripts import transcripts
 from buildoff.store.tables.voting import (
     ballots,
     entries,
@@ -53,5 +54,6 @@ __all__ = [
     "systems",
     "tasks",
     "tokens",
+    "transcripts",
     "votes",
 ]

@@ -30,7 +30,7 @@ runs = Table(
     counter("resumed"),
     required("last_rejected", Boolean, default=False),
     required("usage", JSON, default={}),
-    blob_column("transcript", nullable=True),
+    Column("heard_at", Double),
     Column("state_sha256", Text),
     Column("replay_sha256", Text),
     Column("geometry", JSON),

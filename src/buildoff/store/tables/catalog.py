@@ -52,6 +52,8 @@ tokens = Table(
     required("sha256", Text, unique=True),
     required("created_at", Double),
     Column("revoked_at", Double),
+    # The token that this one was got through, and is revoked with.
+    Column("parent_id", Integer),
 )
 
 tasks = Table(

@@ -19,6 +19,14 @@ class Error(BaseModel):
     message: str
 
 
+def parse_json(body: bytes) -> Any:
+    """Limits nesting, and refuses NaN and broken Unicode, which could not be stored."""
+    try:
+        return from_json(body, allow_inf_nan=False)
+    except ValueError as error:
+        raise BadInput(f"The body is not valid JSON: {error}.") from None
+
+
 class _JsonRequest(Request):
     parsed: Any = None
 
@@ -27,10 +35,7 @@ class _JsonRequest(Request):
 
 
 class _JsonRoute(APIRoute):
-    """Reads a body as JSON whatever its Content-Type, since `curl -d` calls it a form.
-
-    The parser limits nesting, and refuses NaN and broken Unicode, which could not be stored.
-    """
+    """Reads a body as JSON whatever its Content-Type, since `curl -d` calls it a form."""
 
     def get_route_handler(self) -> Callable[[Request], Coroutine[Any, Any, Response]]:
         handle = super().get_route_handler()
@@ -40,10 +45,7 @@ class _JsonRoute(APIRoute):
             given.scope["headers"] = [*kept, (b"content-type", b"application/json")]
             request = _JsonRequest(given.scope, given.receive)
             if body := await request.body():
-                try:
-                    request.parsed = from_json(body, allow_inf_nan=False)
-                except ValueError as error:
-                    raise BadInput(f"The body is not valid JSON: {error}.") from None
+                request.parsed = parse_json(body)
             return await handle(request)
 
         return handle_json if self.body_field else handle

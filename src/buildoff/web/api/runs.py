@@ -23,12 +23,7 @@ def list_tasks(visit: Anyone) -> dict[str, Any]:
     """`{"tasks": [{"id", "title", "family", "prompt"}]}`. Challenge briefs are never listed."""
     with visit.arena.db.read() as tx:
         found = find_tasks(tx, tasks.c.current, tasks.c.public, ~tasks.c.hidden)
-    return {
-        "tasks": [
-            {"id": task.name, "title": task.title, "family": task.family, "prompt": task.prompt}
-            for task in found
-        ]
-    }
+    return {"tasks": [task.as_json() for task in found]}
 
 
 @router.post("/runs", summary="Start a run")
