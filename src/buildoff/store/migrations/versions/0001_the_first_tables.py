@@ -228,7 +228,7 @@ def upgrade() -> None:
         sa.Column("resumed", sa.BigInteger(), nullable=False),
         sa.Column("last_rejected", sa.Boolean(), nullable=False),
         sa.Column("usage", sa.JSON(), nullable=False),
-        sa.Column("transcript", sa.Text(), nullable=True),
+        sa.Column("heard_at", sa.Double(), nullable=True),
         sa.Column("state_sha256", sa.Text(), nullable=True),
         sa.Column("replay_sha256", sa.Text(), nullable=True),
         sa.Column("geometry", sa.JSON(), nullable=True),
@@ -258,6 +258,7 @@ def upgrade() -> None:
         sa.Column("sha256", sa.Text(), nullable=False),
         sa.Column("created_at", sa.Double(), nullable=False),
         sa.Column("revoked_at", sa.Double(), nullable=True),
+        sa.Column("parent_id", sa.Integer(), nullable=True),
         sa.ForeignKeyConstraint(["system_id"], ["systems.id"], name=op.f("fk_tokens_system_id")),
         sa.PrimaryKeyConstraint("id", name=op.f("pk_tokens")),
         sa.UniqueConstraint("sha256", name=op.f("uq_tokens_sha256")),
@@ -313,6 +314,15 @@ def upgrade() -> None:
         sa.UniqueConstraint(
             "run_id", "idempotency_key", name=op.f("uq_calls_run_id_idempotency_key")
         ),
+    )
+    op.create_table(
+        "transcripts",
+        sa.Column("run_id", sa.Integer(), nullable=False),
+        sa.Column("position", sa.Integer(), nullable=False),
+        sa.Column("entry", sa.LargeBinary(), nullable=False),
+        sa.Column("bytes_so_far", sa.Integer(), nullable=False),
+        sa.ForeignKeyConstraint(["run_id"], ["runs.id"], name=op.f("fk_transcripts_run_id")),
+        sa.PrimaryKeyConstraint("run_id", "position", name=op.f("pk_transcripts")),
     )
     op.create_table(
         "ballots",
