@@ -13,6 +13,13 @@ from buildoff.store.tables.catalog import board_tasks, boards, facts, systems, t
 from buildoff.store.tables.league import duel_votes, duels, lots
 from buildoff.store.tables.moderation import actions, hidings, reports
 from buildoff.store.tables.rounds import games, plays
+from buildoff.store.tables.studies import (
+    packs,
+    participant_voters,
+    participants,
+    studies,
+    study_ballots,
+)
 from buildoff.store.tables.transcripts import transcripts
 from buildoff.store.tables.voting import (
     ballots,
@@ -45,12 +52,17 @@ __all__ = [
     "lots",
     "metadata",
     "namings",
+    "packs",
     "pairs",
+    "participant_voters",
+    "participants",
     "plays",
     "reports",
     "runs",
     "sign_ins",
     "standings",
+    "studies",
+    "study_ballots",
     "systems",
     "tasks",
     "tokens",
