@@ -94,9 +94,8 @@ def _attempt(arena: Arena, system: System, run_id: str, request: _Request) -> di
     answer["termination"] = termination
     entry = _log_entry(arena, board, run, after, request, outcome, answer)
     ending = conclude(arena, board, run, site, termination) if termination else None
-    with arena.db.write() as tx:
-        if ending:
-            get_board(tx, board.id, locked=True)  # Always the board before the run: no deadlock.
+    # `advance` guards the run's own row. An ending touches much else, so it waits its turn.
+    with arena.db.write(concurrent=not ending) as tx:
         advance(tx, run, {name: getattr(after, name) for name in _COUNTERS})
         tx.execute(_LOG, entry)
         if ending:

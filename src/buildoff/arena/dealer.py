@@ -2,29 +2,28 @@
 
 from collections.abc import Iterator, Set
 from dataclasses import dataclass
+from itertools import islice
 
 from sqlalchemy import Connection, bindparam, insert, select
 
-from buildoff.arena.accounts.voting import earlier_matchups, require_may_vote
+from buildoff.arena.accounts.voting import require_may_vote
 from buildoff.arena.ballots import IS_OPEN, Ballot, matchup, new_ballot_id, withdraw_ballots
 from buildoff.arena.boards import Board, get_public_board
 from buildoff.arena.core import Arena
+from buildoff.arena.history import knows_either, whole_history
 from buildoff.arena.pairs import Candidate, count_ballot
 from buildoff.arena.roster import Roster, roster_of
 from buildoff.arena.tasks import Task
 from buildoff.arena.voters import Voter
 from buildoff.errors import BadInput
-from buildoff.store.tables import ballots, namings, votes
+from buildoff.store.tables import ballots
 
 MAX_OPEN_BALLOTS = 2
 
 _HELD = select(ballots).where(ballots.c.voter == bindparam("voter"), IS_OPEN)
-_NAMED = select(namings.c.artifact_id).where(namings.c.voter == bindparam("voter"))
-_VOTED = select(votes.c.matchup).where(votes.c.voter == bindparam("voter"))
-_VOTED_ON = _VOTED.where(votes.c.matchup == bindparam("matchup"))
 _DEAL = insert(ballots)
-# Most voters have seen none of the first candidates, so their whole history is rarely read.
-_SINGLE_LOOKUPS = 3
+# One of the first candidates nearly always serves, so a voter's whole history is rarely read.
+_SINGLE_LOOKUPS = 12
 
 
 @dataclass(frozen=True)
@@ -42,7 +41,7 @@ def deal(
     `holding` is the ballot on the voter's screen, which is not wanted a second time. `task` is
     dealt first, on a board whose voters may choose.
     """
-    with arena.db.write() as tx:
+    with arena.db.write(concurrent=True) as tx:
         board = get_public_board(tx, board_name, locked=True)
         if board.status != "open":
             raise _no_ballot(f"{board.title} is closed to voting.")
@@ -102,11 +101,23 @@ def _new_ballot(
     held: list[Ballot],
     unwanted: Set[int] = frozenset(),
 ) -> Ballot | None:
-    named = set(tx.scalars(_NAMED, {"voter": voter.hash}))
-    seen = {matchup(ballot.left_id, ballot.right_id) for ballot in held}
-    seen |= earlier_matchups(tx, voter)
-    offered = _candidates(arena, tx, board, roster, voter, named)
-    candidate = _first_unseen(tx, voter, seen, (c for c in offered if c.left_id not in unwanted))
+    in_hand = {matchup(ballot.left_id, ballot.right_id) for ballot in held}
+    own = roster.owned.get(voter.account_id, set()) if voter.account_id else set()
+
+    def offered(barred: Set[int], seen: Set[int]) -> Iterator[Candidate]:
+        for one in arena.kind(board).candidates(arena, tx, board, voter, barred):
+            if one.left_id not in unwanted and matchup(one.left_id, one.right_id) not in seen:
+                yield one
+
+    first = islice(offered(own, in_hand), _SINGLE_LOOKUPS)
+    candidate = next((c for c in first if not knows_either(tx, voter, c.left_id, c.right_id)), None)
+    named: Set[int] = frozenset()
+    if candidate is None:
+        history = whole_history(tx, voter)
+        named, seen = history.named, history.matchups | in_hand
+        candidate = next(offered(own | named, seen), None)
+        if candidate is None and named and arena.kind(board).publishes_names:
+            candidate = next(offered(own, seen), None)
     if candidate is None:
         return None
     now, left, right = arena.clock(), candidate.left_id, candidate.right_id
@@ -124,27 +135,3 @@ def _new_ballot(
     tx.execute(_DEAL, vars(ballot))
     count_ballot(arena, tx, candidate)
     return ballot
-
-
-def _candidates(
-    arena: Arena, tx: Connection, board: Board, roster: Roster, voter: Voter, named: Set[int]
-) -> Iterator[Candidate]:
-    kind = arena.kind(board)
-    own = roster.owned.get(voter.account_id, set()) if voter.account_id else set()
-    yield from kind.candidates(arena, tx, board, voter, own | named)
-    if named and kind.publishes_names:
-        yield from kind.candidates(arena, tx, board, voter, own)
-
-
-def _first_unseen(
-    tx: Connection, voter: Voter, seen: set[int], candidates: Iterator[Candidate]
-) -> Candidate | None:
-    for tried, candidate in enumerate(candidates):
-        key = matchup(candidate.left_id, candidate.right_id)
-        if tried < _SINGLE_LOOKUPS:
-            seen.update(tx.scalars(_VOTED_ON, {"voter": voter.hash, "matchup": key}))
-        elif tried == _SINGLE_LOOKUPS:
-            seen.update(tx.scalars(_VOTED, {"voter": voter.hash}))
-        if key not in seen:
-            return candidate
-    return None

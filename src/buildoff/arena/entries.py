@@ -8,10 +8,10 @@ from sqlalchemy import ColumnElement, Connection, insert, select, update
 from buildoff.arena.ballots import withdraw_ballots
 from buildoff.arena.boards import Board, get_board, mark_changed
 from buildoff.arena.core import Arena, new_id
-from buildoff.arena.pairs import refresh_pairs
+from buildoff.arena.pairs import close_pairs, open_pairs
 from buildoff.arena.tasks import get_task
 from buildoff.rules.contract import ArtifactKind, lock
-from buildoff.store.tables import artifacts, ballots, entries, hidings
+from buildoff.store.tables import artifacts, ballots, boards, entries, hidings
 
 
 @dataclass(frozen=True)
@@ -131,5 +131,12 @@ def deactivate(arena: Arena, tx: Connection, artifact: Artifact, *, withdraw: bo
 
 
 def _roster_changed(arena: Arena, tx: Connection, board: Board, artifact: Artifact) -> None:
-    refresh_pairs(arena, tx, board.id, artifact.system_id)
     mark_changed(tx, board.id, roster=True)
+    stamp = select(boards.c.roster_stamp).where(boards.c.id == board.id).scalar_subquery()
+    this = update(entries).where(entries.c.artifact_id == artifact.id)
+    stamped = this.values(stamp_before=board.roster_stamp, stamp_after=stamp)
+    entry = tx.execute(stamped.returning(entries.c.lock, entries.c.active)).first()
+    if entry and entry.active:
+        open_pairs(arena, tx, board.id, artifact.system_id, entry.lock)
+    else:
+        close_pairs(tx, board.id, artifact.system_id)

@@ -2,9 +2,11 @@
 
 from collections.abc import Iterable, Iterator, Set
 from dataclasses import dataclass
+from functools import cache
+from itertools import permutations
 from typing import Any
 
-from sqlalchemy import Connection, bindparam, insert, select, update
+from sqlalchemy import Connection, Select, bindparam, insert, select, union_all, update
 
 from buildoff.arena.core import Arena
 from buildoff.arena.roster import Roster
@@ -38,6 +40,14 @@ _LEAST_COVERED = PAIRS.where(
 ).order_by(pairs.c.dealt, pairs.c.shuffle)
 _PAGE = _LEAST_COVERED.limit(bindparam("size")).offset(bindparam("start"))
 _COUNT = update(pairs).where(pairs.c.id == bindparam("pair_id"))
+_OF_SYSTEM = union_all(
+    *(
+        select(pairs.c.id, pairs.c.dealable, other.label("rival")).where(
+            pairs.c.board_id == bindparam("board_id"), own == bindparam("system_id")
+        )
+        for own, other in permutations([pairs.c.first_id, pairs.c.second_id])
+    )
+)
 
 
 def least_covered_pairs(tx: Connection, board_id: int) -> Iterator[Pair]:
@@ -57,10 +67,11 @@ def candidates_of(
     arena: Arena, roster: Roster, ordered: Iterable[Pair], barred: Set[int]
 ) -> Iterator[Candidate]:
     """Each pair's artifacts in turn, leaving out the barred ones."""
+    allowed = cache(lambda system: _without(roster.holdings[system], barred))
     for pair in ordered:
-        first, second = (
-            _without(roster.holdings[system], barred) for system in (pair.first_id, pair.second_id)
-        )
+        first, second = allowed(pair.first_id), allowed(pair.second_id)
+        if first.keys().isdisjoint(second):
+            continue
         dealt = {int(artifact): count for artifact, count in pair.dealt_by_artifact.items()}
         for one, other in matchups(first, second, dealt, roster.weights, arena.rng):
             if first_goes_left(pair.left_lead, arena.rng):
@@ -96,20 +107,13 @@ def uncount_ballot(arena: Arena, tx: Connection, pair_id: int, left_id: int, rig
     count_ballot(arena, tx, Candidate(left_id, right_id, pair, left_system == pair.first_id), -1)
 
 
-def refresh_pairs(arena: Arena, tx: Connection, board_id: int, system_id: int) -> None:
-    """Makes a system's pairs dealable exactly where it shares an active lock with the other."""
-    active = entries.c.board_id == board_id, entries.c.active
-    own_locks = select(entries.c.lock).where(*active, entries.c.system_id == system_id)
-    sharing = select(entries.c.system_id).where(*active, entries.c.lock.in_(own_locks)).distinct()
-    rivals = set(tx.scalars(sharing)) - {system_id}
-    own = select(pairs.c.id, pairs.c.first_id, pairs.c.second_id, pairs.c.dealable).where(
-        pairs.c.board_id == board_id,
-        (pairs.c.first_id == system_id) | (pairs.c.second_id == system_id),
-    )
-    known = {row.first_id + row.second_id - system_id: row for row in tx.execute(own)}
-    for rival, row in known.items():
-        if row.dealable != (rival in rivals):
-            tx.execute(_COUNT, {"pair_id": row.id, "dealable": rival in rivals})
+def open_pairs(arena: Arena, tx: Connection, board_id: int, system_id: int, lock: str) -> None:
+    """A system that enters a lock can be dealt against every other that is on it."""
+    rivals = _systems_on(tx, board_id, [lock]) - {system_id}
+    known = _pairs_of(tx, board_id, system_id)
+    for rival in rivals & known.keys():
+        if not known[rival].dealable:
+            tx.execute(_COUNT, {"pair_id": known[rival].id, "dealable": True})
     new: list[dict[str, Any]] = [
         {
             "board_id": board_id,
@@ -122,3 +126,25 @@ def refresh_pairs(arena: Arena, tx: Connection, board_id: int, system_id: int) -
     ]
     if new:
         tx.execute(insert(pairs), new)
+
+
+def close_pairs(tx: Connection, board_id: int, system_id: int) -> None:
+    """Stops dealing a system against those with which it no longer shares an active lock."""
+    own_locks = select(entries.c.lock).where(
+        entries.c.board_id == board_id, entries.c.system_id == system_id, entries.c.active
+    )
+    rivals = _systems_on(tx, board_id, own_locks)
+    for rival, pair in _pairs_of(tx, board_id, system_id).items():
+        if pair.dealable and rival not in rivals:
+            tx.execute(_COUNT, {"pair_id": pair.id, "dealable": False})
+
+
+def _systems_on(tx: Connection, board_id: int, locks: list[str] | Select[Any]) -> set[int]:
+    active = entries.c.board_id == board_id, entries.c.active
+    return set(tx.scalars(select(entries.c.system_id).where(*active, entries.c.lock.in_(locks))))
+
+
+def _pairs_of(tx: Connection, board_id: int, system_id: int) -> dict[int, Any]:
+    """By the other system."""
+    found = tx.execute(_OF_SYSTEM, {"board_id": board_id, "system_id": system_id})
+    return {pair.rival: pair for pair in found}

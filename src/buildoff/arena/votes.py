@@ -57,7 +57,7 @@ def read_choice(body: dict[str, Any]) -> Answer:
 
 
 def cast(arena: Arena, ballot_id: str, voter: Voter, body: dict[str, Any]) -> Receipt:
-    with arena.db.write() as tx:
+    with arena.db.write(concurrent=True) as tx:
         ballot = own_ballot(tx, ballot_id, voter)
         board = get_board(tx, ballot.board_id, locked=True)
         kind = arena.kind(board)

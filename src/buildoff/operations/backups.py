@@ -1,4 +1,4 @@
-"""Backups. One is a folder with a SQLite file, the blobs and the secret, whatever the arena uses."""
+"""A backup is a folder with a SQLite file, the blobs and the secret, whatever the arena uses."""
 
 import hashlib
 import tempfile

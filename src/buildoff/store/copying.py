@@ -54,7 +54,6 @@ def _copy_table(source: Connection, target: Connection, table: Table) -> int:
         arrived.add(batch)
     if arrived != sent:
         raise Unavailable("The copy was given up", f"the table {table.name} did not arrive intact")
-    target.exec_driver_sql(f"ANALYZE {_quoted(target, table)[0]}")
     return sent.rows
 
 
@@ -91,3 +90,4 @@ def _write_postgres(tx: Connection, table: Table, batches: Iterable[Rows]) -> No
     if (serial := table.autoincrement_column) is not None:
         sequence = func.pg_get_serial_sequence(name, serial.name)
         tx.execute(select(func.setval(sequence, func.max(serial))))
+    tx.exec_driver_sql(f"ANALYZE {name}")

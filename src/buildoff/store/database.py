@@ -5,11 +5,11 @@ import sqlite3
 import tempfile
 import threading
 from abc import ABC, abstractmethod
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, closing, contextmanager
 from functools import partial
 from pathlib import Path
-from typing import Any, ClassVar
+from typing import Any, ClassVar, TypeVar
 
 from pydantic_core import from_json
 from sqlalchemy import URL, Connection, Table, create_engine, event, make_url
@@ -20,8 +20,13 @@ from sqlalchemy.exc import TimeoutError as PoolTimeout
 from buildoff.errors import Unavailable, needs_extra
 from buildoff.store.files import write_once
 
+T = TypeVar("T")
 BUSY_SECONDS = 30
 DAMAGED = "The database is damaged"
+
+
+class _Together(threading.local):
+    tx: Connection | None = None
 
 
 class Database(ABC):
@@ -41,6 +46,7 @@ class Database(ABC):
         )
         event.listen(self.engine.pool, "connect", self._configure)
         self._writers = writers
+        self._together = _Together()
         self._syncing = True
 
     def read(self) -> AbstractContextManager[Connection]:
@@ -55,9 +61,39 @@ class Database(ABC):
         `concurrent` ones run beside each other, and must lock the rows that they rely on:
         one board at most, and that before any run.
         """
+        if shared := self._together.tx:
+            yield shared
+            return
         begin = self._WRITE_CONCURRENTLY if concurrent else self._WRITE
         with self._writers, self._transaction(begin) as tx:
             yield tx
+
+    def write_together(self, operations: Sequence[Callable[[], T]]) -> list[T | Exception]:
+        """Runs operations that are one write transaction each, under a single commit.
+
+        One that raises is undone by itself, and its error takes the place of its result.
+        """
+        if len(operations) < 2:
+            return [operation() for operation in operations]
+        with self.write() as tx:
+            self._together.tx = tx
+            try:
+                return [self._attempt(tx, operation) for operation in operations]
+            finally:
+                self._together.tx = None
+
+    def _attempt(self, tx: Connection, operation: Callable[[], T]) -> T | Exception:
+        outcome: T | Exception
+        tx.exec_driver_sql("SAVEPOINT attempt")
+        try:
+            outcome = operation()
+        except Exception as error:
+            if isinstance(error, DBAPIError) and self._outage(error):
+                raise
+            tx.exec_driver_sql("ROLLBACK TO attempt")
+            outcome = error
+        tx.exec_driver_sql("RELEASE attempt")
+        return outcome
 
     def rebuild(self) -> AbstractContextManager[Connection]:
         """A write transaction in which tables may be made, changed and filled in any order."""

@@ -17,6 +17,7 @@ from buildoff.arena.core import Arena
 from buildoff.arena.systems import System, authenticate
 from buildoff.arena.voters import Voter, voter_for
 from buildoff.errors import BadInput
+from buildoff.web.batching import Batches
 
 
 class Visit:
@@ -45,6 +46,11 @@ class Visit:
     def spend(self, action: str) -> None:
         """Counts one action against the address's rate limit."""
         self.request.app.state.rate_limit.spend(action, self.voter.address)
+
+    @property
+    def batches(self) -> Batches:
+        batches: Batches = self.request.app.state.batches
+        return batches
 
     @property
     def origin(self) -> str:

@@ -10,6 +10,7 @@ from starlette.middleware.sessions import SessionMiddleware
 from buildoff.arena.core import Arena
 from buildoff.web import api, pages
 from buildoff.web.assets import Assets
+from buildoff.web.batching import Batches
 from buildoff.web.errors import handle_errors
 from buildoff.web.guards import Guards
 from buildoff.web.limiting import RateLimit
@@ -37,6 +38,7 @@ def create_app(arena: Arena, *, jobs: bool = True) -> FastAPI:
     )
     app.state.arena = arena
     app.state.rate_limit = RateLimit(arena)
+    app.state.batches = Batches(arena.db)
     app.state.metrics = new_registry(arena)
     for router in (*api.ROUTERS, *pages.ROUTERS):
         app.include_router(router)

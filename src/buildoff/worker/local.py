@@ -79,10 +79,9 @@ class _Scheduler:
     def close(self) -> None:
         # Jobs can be repeated, so there is no need to wait for a long one.
         for pool in self._pools.values():
-            processes = list(pool._processes.values())
-            pool.shutdown(wait=False, cancel_futures=True)
-            for process in processes:
+            for process in list(pool._processes.values()):
                 process.terminate()
+            pool.shutdown(cancel_futures=True)
 
 
 def _new_pool(lane: Lane) -> ProcessPoolExecutor:

@@ -29,14 +29,6 @@ def absorb(arena: Arena, tx: Connection, account: Account, anonymous: Voter) -> 
         tx.execute(upsert(tx, earlier_voters).values(row).on_conflict_do_nothing())
 
 
-def earlier_matchups(tx: Connection, voter: Voter) -> set[int]:
-    """What the voter's browsers voted on before they signed in."""
-    if voter.account_id is None:
-        return set()
-    earlier = select(earlier_voters.c.voter).where(earlier_voters.c.account_id == voter.account_id)
-    return set(tx.scalars(select(votes.c.matchup).where(votes.c.voter.in_(earlier))))
-
-
 def require_may_vote(arena: Arena, tx: Connection, voter: Voter) -> None:
     if voter.signed_in or voter.simulated:
         return

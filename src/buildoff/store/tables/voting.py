@@ -24,6 +24,9 @@ entries = Table(
     reference("system_id", "systems"),
     required("lock", Text),
     required("active", Boolean),
+    # The board's roster stamp on either side of this entry's last change.
+    Column("stamp_before", Text, index=True),
+    Column("stamp_after", Text),
     Index(None, "board_id", "system_id"),
     Index(None, "board_id", "lock"),
 )
@@ -44,6 +47,7 @@ pairs = Table(
     # Breaks ties between equally covered pairs, at random.
     required("shuffle", Double),
     UniqueConstraint("board_id", "first_id", "second_id"),
+    Index(None, "board_id", "second_id"),
     Index(None, "board_id", "dealable", "dealt", "shuffle"),
 )
 

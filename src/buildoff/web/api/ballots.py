@@ -4,7 +4,6 @@ from typing import Annotated, Any
 
 from fastapi import Body, Response
 from pydantic import BaseModel, Field
-from starlette.concurrency import run_in_threadpool
 
 from buildoff.arena.ballots import Side, get_ballot
 from buildoff.arena.dealer import deal
@@ -43,7 +42,7 @@ async def deal_ballot(visit: Anyone, board: str, body: BallotRequest | None = No
     that gets one of them again. 404 gives the reason when none is left."""
     visit.spend("ballots")
     arena, asked = visit.arena, body or BallotRequest()
-    dealt = await run_in_threadpool(deal, arena, board, visit.voter, asked.holding, asked.lot)
+    dealt = await visit.batches.run(deal, arena, board, visit.voter, asked.holding, asked.lot)
     kind = arena.kind(dealt.board)
     return BallotAnswer(
         id=dealt.ballot.id,
@@ -58,7 +57,7 @@ async def deal_ballot(visit: Anyone, board: str, body: BallotRequest | None = No
 async def vote(visit: Anyone, ballot_id: str, body: Annotated[dict[str, Any], Body()]) -> Receipt:
     """Send `{"choice": "left"}`, or `right`, `tie` or `skip`. A second vote gets 409."""
     visit.spend("votes")
-    return await run_in_threadpool(cast, visit.arena, ballot_id, visit.voter, body)
+    return await visit.batches.run(cast, visit.arena, ballot_id, visit.voter, body)
 
 
 @router.post("/ballots/{ballot_id}/reveal", summary="See who made the two")

@@ -56,6 +56,15 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("name", name=op.f("pk_facts")),
     )
     op.create_table(
+        "packs",
+        sa.Column("name", sa.Text(), nullable=False),
+        sa.Column("version", sa.Integer(), nullable=False),
+        sa.Column("held_out", sa.Boolean(), nullable=False),
+        sa.Column("document", sa.JSON(), nullable=False),
+        sa.Column("retired_at", sa.Double(), nullable=True),
+        sa.PrimaryKeyConstraint("name", "version", name=op.f("pk_packs")),
+    )
+    op.create_table(
         "tasks",
         sa.Column("id", sa.Integer(), nullable=False),
         sa.Column("name", sa.Text(), nullable=False),
@@ -134,6 +143,28 @@ def upgrade() -> None:
         sa.UniqueConstraint("sha256", name=op.f("uq_invitations_sha256")),
     )
     op.create_table(
+        "participants",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("board_id", sa.Integer(), nullable=False),
+        sa.Column("label", sa.Text(), nullable=False),
+        sa.Column("token", sa.Text(), nullable=False),
+        sa.Column("pseudonym", sa.Text(), nullable=False),
+        sa.Column("code", sa.Text(), nullable=False),
+        sa.Column("answers", sa.JSON(), nullable=False),
+        sa.Column("joined_at", sa.Double(), nullable=True),
+        sa.Column("answered", sa.BigInteger(), nullable=False),
+        sa.Column("counted", sa.BigInteger(), nullable=False),
+        sa.Column("checks_answered", sa.BigInteger(), nullable=False),
+        sa.Column("checks_failed", sa.BigInteger(), nullable=False),
+        sa.Column("voted_at", sa.Double(), nullable=True),
+        sa.Column("excluded_after", sa.Integer(), nullable=True),
+        sa.Column("excluded_for", sa.Text(), nullable=True),
+        sa.ForeignKeyConstraint(["board_id"], ["boards.id"], name=op.f("fk_participants_board_id")),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_participants")),
+        sa.UniqueConstraint("board_id", "label", name=op.f("uq_participants_board_id_label")),
+        sa.UniqueConstraint("token", name=op.f("uq_participants_token")),
+    )
+    op.create_table(
         "sign_ins",
         sa.Column("sha256", sa.Text(), nullable=False),
         sa.Column("account_id", sa.Integer(), nullable=False),
@@ -157,6 +188,30 @@ def upgrade() -> None:
         sa.ForeignKeyConstraint(["board_id"], ["boards.id"], name=op.f("fk_standings_board_id")),
         sa.PrimaryKeyConstraint("board_id", "view", name=op.f("pk_standings")),
     )
+    op.create_table(
+        "studies",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("name", sa.Text(), nullable=False),
+        sa.Column("version", sa.Integer(), nullable=False),
+        sa.Column("board_id", sa.Integer(), nullable=False),
+        sa.Column("document", sa.Text(), nullable=False),
+        sa.Column("sha256", sa.Text(), nullable=False),
+        sa.Column("crowd_key", sa.Text(), nullable=False),
+        sa.Column("runs_closed_at", sa.Double(), nullable=True),
+        sa.Column("looks_passed", sa.BigInteger(), nullable=False),
+        sa.Column("stopped", sa.Boolean(), nullable=False),
+        sa.Column("points", sa.JSON(), nullable=True),
+        sa.Column("strengths", sa.JSON(), nullable=True),
+        sa.Column("released_at", sa.Double(), nullable=True),
+        sa.Column("digest", sa.Text(), nullable=True),
+        sa.Column("findings", sa.Text(), nullable=True),
+        sa.ForeignKeyConstraint(["board_id"], ["boards.id"], name=op.f("fk_studies_board_id")),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_studies")),
+        sa.UniqueConstraint("name", "version", name=op.f("uq_studies_name_version")),
+    )
+    with op.batch_alter_table("studies", schema=None) as batch_op:
+        batch_op.create_index(batch_op.f("ix_studies_board_id"), ["board_id"], unique=False)
+
     op.create_table(
         "systems",
         sa.Column("id", sa.Integer(), nullable=False),
@@ -202,7 +257,25 @@ def upgrade() -> None:
             ["board_id", "dealable", "dealt", "shuffle"],
             unique=False,
         )
+        batch_op.create_index(
+            batch_op.f("ix_pairs_board_id_second_id"), ["board_id", "second_id"], unique=False
+        )
 
+    op.create_table(
+        "participant_voters",
+        sa.Column("board_id", sa.Integer(), nullable=False),
+        sa.Column("voter", sa.Text(), nullable=False),
+        sa.Column("participant_id", sa.Integer(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["board_id"], ["boards.id"], name=op.f("fk_participant_voters_board_id")
+        ),
+        sa.ForeignKeyConstraint(
+            ["participant_id"],
+            ["participants.id"],
+            name=op.f("fk_participant_voters_participant_id"),
+        ),
+        sa.PrimaryKeyConstraint("board_id", "voter", name=op.f("pk_participant_voters")),
+    )
     op.create_table(
         "runs",
         sa.Column("id", sa.Integer(), nullable=False),
@@ -391,6 +464,8 @@ def upgrade() -> None:
         sa.Column("system_id", sa.Integer(), nullable=False),
         sa.Column("lock", sa.Text(), nullable=False),
         sa.Column("active", sa.Boolean(), nullable=False),
+        sa.Column("stamp_before", sa.Text(), nullable=True),
+        sa.Column("stamp_after", sa.Text(), nullable=True),
         sa.ForeignKeyConstraint(
             ["artifact_id"], ["artifacts.id"], name=op.f("fk_entries_artifact_id")
         ),
@@ -405,6 +480,7 @@ def upgrade() -> None:
         batch_op.create_index(
             batch_op.f("ix_entries_board_id_system_id"), ["board_id", "system_id"], unique=False
         )
+        batch_op.create_index(batch_op.f("ix_entries_stamp_before"), ["stamp_before"], unique=False)
 
     op.create_table(
         "games",
@@ -506,6 +582,24 @@ def upgrade() -> None:
         sa.ForeignKeyConstraint(["ballot_id"], ["ballots.id"], name=op.f("fk_plays_ballot_id")),
         sa.PrimaryKeyConstraint("ballot_id", name=op.f("pk_plays")),
     )
+    op.create_table(
+        "study_ballots",
+        sa.Column("ballot_id", sa.Text(), nullable=False),
+        sa.Column("participant_id", sa.Integer(), nullable=False),
+        sa.Column("instructed", sa.Text(), nullable=True),
+        sa.ForeignKeyConstraint(
+            ["ballot_id"], ["ballots.id"], name=op.f("fk_study_ballots_ballot_id")
+        ),
+        sa.ForeignKeyConstraint(
+            ["participant_id"], ["participants.id"], name=op.f("fk_study_ballots_participant_id")
+        ),
+        sa.PrimaryKeyConstraint("ballot_id", name=op.f("pk_study_ballots")),
+    )
+    with op.batch_alter_table("study_ballots", schema=None) as batch_op:
+        batch_op.create_index(
+            batch_op.f("ix_study_ballots_participant_id"), ["participant_id"], unique=False
+        )
+
     op.create_table(
         "votes",
         sa.Column("id", sa.Integer(), nullable=False),
