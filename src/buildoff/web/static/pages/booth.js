@@ -4,7 +4,13 @@ import { post } from "./api.js";
 
 const element = (id) => document.getElementById(id);
 // The ballot is gone for good, so the way forward is the next one.
-const SPENT = new Set(["already_voted", "ballot_expired", "ballot_withdrawn", "board_closed"]);
+const SPENT = new Set([
+  "already_voted",
+  "ballot_expired",
+  "ballot_withdrawn",
+  "board_closed",
+  "not_your_ballot",
+]);
 const UNCOUNTED = new Set(["skip", "both_broken"]);
 
 function systemLink(label) {
@@ -64,6 +70,9 @@ export class Booth {
     } catch (error) {
       element("status").textContent = error.message;
       if (!SPENT.has(error.code)) return this.#setBallot(ballot);
+      // Whatever spent this ballot has probably spent the preloaded one too.
+      await this.#next;
+      this.#next = null;
     }
     await this.advance();
   }
@@ -79,6 +88,7 @@ export class Booth {
       await this.#replace(withdrawn);
     } catch (error) {
       element("status").textContent = error.message;
+      element("reveal").hidden = false;
     }
   }
 

@@ -36,6 +36,10 @@ const vote = (choice) => booth.vote({ choice }, SUMMARIES[choice]);
 for (const button of document.querySelectorAll("[data-choice]")) {
   // The next ballot is up within milliseconds, and a double click must not vote on it unseen.
   button.addEventListener("click", (event) => event.detail < 2 && vote(button.dataset.choice));
+  // Nor must Enter, which clicks again and again while it is held.
+  button.addEventListener("keydown", (event) => {
+    if (event.repeat && event.key === "Enter") event.preventDefault();
+  });
 }
 
 document.addEventListener("keydown", (event) => {
