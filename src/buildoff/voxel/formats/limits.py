@@ -5,12 +5,10 @@ from collections.abc import Iterable
 
 from buildoff.errors import BadInput
 from buildoff.voxel.build import Point
+from buildoff.voxel.wire import MAX_CELLS, MAX_SIDE
 
 MAX_BYTES = 512 << 20
 """Of a file, and of its contents once unpacked."""
-MAX_SIDE = 4096
-MAX_CELLS = 2 * 512**3
-"""In a build's bounding box, filled or not."""
 
 
 def too_large(problem: str) -> BadInput:

@@ -11,9 +11,10 @@ from numpy.typing import NDArray
 from buildoff.errors import BadInput
 from buildoff.voxel.build import Build, crop
 from buildoff.voxel.formats.colors import Colors, with_at_most
-from buildoff.voxel.formats.limits import MAX_CELLS, checked_size, damaged, too_large
+from buildoff.voxel.formats.limits import checked_size, damaged, too_large
 from buildoff.voxel.formats.records import Decoded, Encoded
 from buildoff.voxel.formats.vox_scene import IDENTITY, Fields, Instance, Scene
+from buildoff.voxel.wire import MAX_CELLS
 
 MODEL_SIDE = 256
 COLORS = 255
