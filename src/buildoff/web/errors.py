@@ -3,6 +3,7 @@
 import logging
 from collections.abc import Mapping
 from http import HTTPStatus
+from typing import get_args
 
 from fastapi import FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
@@ -39,6 +40,15 @@ def error_response(
     return response
 
 
+def _fields_taken(request: Request) -> str:
+    body = request.scope["route"].body_field
+    declared = body.field_info.annotation if body else None
+    for model in get_args(declared) or [declared]:  # An optional body is a union with None.
+        if fields := getattr(model, "model_fields", None):
+            return f" The body takes: {', '.join(fields)}."
+    return ""
+
+
 def handle_errors(app: FastAPI) -> None:
     @app.exception_handler(BadInput)
     def bad_input(request: Request, error: BadInput) -> Response:
@@ -66,9 +76,16 @@ def handle_errors(app: FastAPI) -> None:
 
     @app.exception_handler(RequestValidationError)
     def invalid(request: Request, error: RequestValidationError) -> Response:
-        return error_response(request, 422, "bad_input", f"{describe_problems(error.errors())}.")
+        message = f"{describe_problems(error.errors())}."
+        if any(problem["type"] == "extra_forbidden" for problem in error.errors()):
+            message += _fields_taken(request)
+        return error_response(request, 422, "bad_input", message)
 
     @app.exception_handler(HTTPException)
     def refused(request: Request, error: HTTPException) -> Response:
         code = _CODES.get(error.status_code, "bad_request")
-        return error_response(request, error.status_code, code, error.detail, error.headers)
+        message = error.detail
+        if error.status_code in (404, 405) and not _wants_page(request):
+            asked = f"{request.method} {request.scope['path'][:200]}"
+            message = f"{message}: {asked}. /docs lists the routes and their methods."
+        return error_response(request, error.status_code, code, message, error.headers)

@@ -15,6 +15,7 @@ from buildoff.errors import BadInput
 from buildoff.voxel.wire import encode_frames
 from buildoff.web.access import Anyone, Visit
 from buildoff.web.api.routing import BUILD_TYPE, api_router
+from buildoff.web.api.runs import FirstCall
 from buildoff.web.slow import run_slow
 
 router = api_router("Gallery")
@@ -76,7 +77,7 @@ def reveal(visit: Anyone, build_id: str) -> dict[str, Any]:
 
 
 @router.get("/builds/{build_id}/record", summary="Read a public build's audit record")
-def record(visit: Anyone, build_id: str) -> Response:
+def record(visit: Anyone, build_id: str, start: FirstCall = 0) -> Response:
     """The record names the system, so ask for the build's maker first."""
     with visit.arena.db.read() as tx:
         if not makers_known_to(tx, visit.voter, [get_exhibit(tx, build_id).artifact.id]):
@@ -85,4 +86,4 @@ def record(visit: Anyone, build_id: str) -> Response:
                 code="not_named",
                 status=403,
             )
-        return JSONResponse(audit_record(tx, get_run(tx, build_id)))
+        return JSONResponse(audit_record(tx, get_run(tx, build_id), start))

@@ -16,6 +16,7 @@ from buildoff.web.access import Agent, Anyone, IdempotencyKey
 from buildoff.web.api.routing import api_router
 
 router = api_router("Building")
+FirstCall = Annotated[int, Query(ge=0, lt=2**31, description="The first call to list.")]
 
 
 @router.get("/tasks", summary="List the public tasks")
@@ -58,7 +59,7 @@ def end(agent: Agent, run_id: str, body: EndRequest | None = None) -> dict[str, 
 def record(
     agent: Agent,
     run_id: str,
-    start: Annotated[int, Query(ge=0, lt=2**31, description="The first call to list.")] = 0,
+    start: FirstCall = 0,
     limit: Annotated[int, Query(ge=0, le=MAX_CALLS_SHOWN)] = MAX_CALLS_SHOWN,
 ) -> Response:
     """The system's own runs only. It holds `termination`, `state_sha256`, `replay_sha256`,
