@@ -2,7 +2,7 @@ import pytest
 from support.arenas import Builder, declare, pass_time, set_terms
 
 from buildoff.arena.calls import GRACE_CALLS
-from buildoff.arena.endings import current_run, end_overdue_runs
+from buildoff.arena.endings import EndRequest, current_run, end_overdue_runs
 from buildoff.arena.runs import get_run
 from buildoff.arena.usage import Usage, report_usage
 from buildoff.errors import BadInput
@@ -28,6 +28,23 @@ def test_calls_can_share_a_turn_and_a_turn_never_goes_down(arena):
     assert run.fill(turn=1)["code"] == "turn_order"
     assert run.fill(turn=3)["code"] == "turns"
     assert run.fill(turn=2)["code"] == "turns"
+
+
+def test_a_mistyped_turn_is_refused_without_spending_the_rest(arena):
+    run = run_with(arena, turns=10)
+    run.fill(turn=1)
+    refused = run.fill(turn=1_798_912_345)
+    assert (refused["code"], refused["remaining"]["turns"]) == ("turns", 9)
+    assert run.fill(turn=2)["ok"]
+
+
+def test_resuming_a_run_needs_room_as_starting_one_does(arena, monkeypatch):
+    monkeypatch.setattr("buildoff.arena.runs.MAX_OPEN_RUNS", 1)
+    stopped = Builder(arena, declare(arena), key="first")
+    current_run(arena, stopped.id, end=EndRequest(reason="interrupted"))
+    Builder(arena, stopped.system)
+    with pytest.raises(BadInput, match="runs open"):
+        Builder(arena, stopped.system, key="first")
 
 
 def test_blocks_a_call(arena):

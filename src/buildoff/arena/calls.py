@@ -88,6 +88,8 @@ def _attempt(arena: Arena, system: System, run_id: str, request: _Request) -> di
     except BadInput as refusal:
         outcome = Outcome({})
         answer = {"ok": False, "error": str(refusal), "code": refusal.code}
+    if _leaps_past(run, budgets_of(board), turn):
+        turn = run.turns
     after = _counted(run, site, outcome, answer["ok"], turn)
     termination = _termination(after, outcome, budgets_of(board))
     answer["remaining"] = after.remaining(budgets_of(board), arena.clock())
@@ -129,7 +131,18 @@ def _apply(board: Board, run: Run, site: Site, request: _Request, turn: int) -> 
     return site.call(tools_of(board), call.tool, call.arguments, limits)
 
 
+def _leaps_past(run: Run, budgets: Budgets, turn: int) -> bool:
+    """Such as a time sent for a turn. One slip must not spend the turns that remain."""
+    return run.turns < budgets.turns < turn
+
+
 def _require_budget(run: Run, budgets: Budgets, turn: int) -> None:
+    if _leaps_past(run, budgets, turn):
+        raise BadInput(
+            f"Turn {turn} is past the budget of {budgets.turns} turns, and the run is at turn "
+            f"{run.turns}. Correct the number, or call finish. Nothing was changed.",
+            code="turns",
+        )
     spent = {
         "turns": max(turn, run.turns) > budgets.turns,
         "actions": run.actions >= budgets.actions,

@@ -9,7 +9,7 @@ from sqlalchemy import ColumnElement, Connection, bindparam, func, insert, selec
 from buildoff.arena.accounts.quotas import require_quota
 from buildoff.arena.boards import Board, get_board, mark_changed
 from buildoff.arena.core import Arena, new_id
-from buildoff.arena.systems import System
+from buildoff.arena.systems import System, get_system
 from buildoff.arena.tasks import get_task
 from buildoff.errors import BadInput, not_found
 from buildoff.rules.contract import Budgets
@@ -201,6 +201,7 @@ def _resume(arena: Arena, tx: Connection, board: Board, run: Run, request: RunRe
         return run
     if board.status == "closed" or not arena.kind(board).may_resume(tx, board, run):
         return run
+    _require_room(tx, board, get_system(tx, run.system_id))
     resumed = update(runs).where(runs.c.id == run.id).returning(runs)
     cleared = dict.fromkeys(["termination", "ended_at", "note", "state_sha256", "replay_sha256"])
     # The clock stood still while the run was stopped.
