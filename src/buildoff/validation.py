@@ -3,6 +3,7 @@
 import re
 import tomllib
 import unicodedata
+from itertools import filterfalse
 from pathlib import Path
 from typing import Annotated, Any, TypeVar
 
@@ -28,8 +29,9 @@ def _without_controls(text: str) -> str:
 
 
 def _one_line(text: str) -> str:
-    if not text.isprintable():
-        raise ValueError("use printable characters on one line")
+    text = "".join(" " if unicodedata.category(c) == "Zs" else c for c in text)
+    for unseen in filterfalse(str.isprintable, text):
+        raise ValueError(f"use printable characters on one line, and no U+{ord(unseen):04X}")
     return text
 
 

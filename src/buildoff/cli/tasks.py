@@ -12,6 +12,7 @@ from buildoff.cli.common import (
     FormatOption,
     report,
     report_rows,
+    say,
     transaction,
 )
 
@@ -25,11 +26,16 @@ def add(
     output: FormatOption = Format.TEXT,
 ) -> None:
     """Add a pack, or put a new version of one in the old version's place."""
-    from buildoff.arena.packs import add_pack, read_pack
+    from buildoff.arena.packs import add_pack, left_out, read_pack
 
     pack = read_pack(file)
     with transaction(data) as (arena, tx):
-        names = [task.name for task in add_pack(arena, tx, pack)]
+        added = add_pack(arena, tx, pack)
+        unfit = left_out(tx, added)
+    for board, some in unfit.items():
+        problem = "a keep_empty region lies outside its arena"
+        say(f"Note: {board} does not deal {', '.join(some)}: {problem}.", err=True)
+    names = [task.name for task in added]
     result = {"pack": pack.name, "version": pack.version, "tasks": names}
     report(output, result, f"Dealing {pack.name} version {pack.version}: {', '.join(names)}.")
 
