@@ -31,9 +31,13 @@ def offer_of(tx: Connection, board: Board, *, operator: bool = False) -> dict[st
 
 
 def list_runs(
-    tx: Connection, *conditions: ColumnElement[bool], start: int = 0, limit: int | None = None
+    tx: Connection,
+    *conditions: ColumnElement[bool],
+    start: int = 0,
+    limit: int | None = None,
+    newest_first: bool = False,
 ) -> list[dict[str, Any]]:
-    """Oldest first. The rows name systems and challenges, so the caller decides who sees them."""
+    """The rows name systems and challenges, so the caller decides who sees them."""
     query = (
         select(
             runs.c.public_id.label("id"),
@@ -48,5 +52,6 @@ def list_runs(
         .join(tasks, runs.c.task_id == tasks.c.id)
         .where(*conditions)
     )
-    rows = tx.execute(query.order_by(runs.c.id).offset(start).limit(limit)).mappings()
+    order = runs.c.id.desc() if newest_first else runs.c.id.asc()
+    rows = tx.execute(query.order_by(order).offset(start).limit(limit)).mappings()
     return [{**row, "started_at": timestamp(row["started_at"])} for row in rows]

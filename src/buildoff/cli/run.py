@@ -1,5 +1,6 @@
 """`buildoff run`."""
 
+import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -62,12 +63,13 @@ def run(
 ) -> None:
     """Run models on a board's tasks. The same command again goes on where it stopped."""
     with needs_extra("providers", "buildoff run"):
-        from buildoff.cli.run_display import follow, print_estimates
+        from buildoff.cli.run_display import follow, print_estimates, show_warning
     from buildoff.harness.caps import Caps
     from buildoff.harness.planning import plan
     from buildoff.harness.spec import Price
     from buildoff.validation import read_text, validate
 
+    warnings.showwarning = show_warning
     options = {
         "name": name,
         "prompt": prompt and read_text(prompt),

@@ -24,6 +24,11 @@ from buildoff.rules.termination import is_settled
 INCOMPLETE, INTERRUPTED = 1, 130
 
 
+def show_warning(message: Warning | str, *_: object, **__: object) -> None:
+    """Such as a provider's notice that it is retiring a model."""
+    say(f"Warning: {message}", err=True)
+
+
 def print_estimates(stage: Stage, slots: Sequence[Slot], output: Format) -> None:
     estimates = [estimate(stage, slots, entrant) for entrant in stage.entrants]
     if output is Format.JSON:

@@ -11,7 +11,6 @@ from pydantic_ai import exceptions as errors
 from pydantic_ai.direct import model_request
 from pydantic_ai.messages import ModelMessage, ModelResponse
 from pydantic_ai.models import ModelRequestParameters
-from pydantic_ai.settings import ModelSettings
 from pydantic_ai.tools import ToolDefinition
 
 from buildoff.harness.conversation import as_entry, from_entries
@@ -62,12 +61,12 @@ class Speaker:
             await asyncio.sleep(wait * random.uniform(1, 1.25))
 
     async def ask(self, messages: list[ModelMessage], seed: int, timeout: float) -> ModelResponse:
-        settings = {**request_settings(self.endpoint, seed, timeout), **self.spec.sampling}
+        settings = request_settings(self.endpoint, self.spec.sampling, seed, timeout)
         try:
             reply = await model_request(
                 self.model,
                 messages,
-                model_settings=cast(ModelSettings, settings),
+                model_settings=settings,
                 model_request_parameters=self._parameters,
                 instrument=False,
             )
@@ -88,9 +87,9 @@ class Speaker:
                 # Its own words often quote a part of the key.
                 check = " or ".join(self.endpoint.key_variables) or "--api-key-env"
                 return ProviderFailure(f"The provider refused the key. Check {check}.")
-            case errors.ModelQuotaExceededError() | errors.ModelNotFoundError():
-                return ProviderFailure(said)
-            case errors.UserError() | errors.UnsupportedSettingWarning():
+            case (
+                errors.ModelQuotaExceededError() | errors.ModelNotFoundError() | errors.UserError()
+            ):
                 return ProviderFailure(said)
             case errors.ModelHTTPError(status_code=status):
                 passing = status in (408, 409, 429) or status >= 500

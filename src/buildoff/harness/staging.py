@@ -11,6 +11,7 @@ from buildoff.client.records import Identity
 from buildoff.errors import BadInput
 from buildoff.harness.crafts import craft_for
 from buildoff.harness.planning import Entrant, Stage
+from buildoff.harness.rehearsal import require_settings_sent
 from buildoff.harness.spec import SystemSpec
 from buildoff.rules.harness import BUILT_IN_HARNESS
 from buildoff.validation import validate
@@ -32,7 +33,7 @@ def local_stage(
     with arena.db.read() as tx:
         offer = Offer(**offer_of(tx, get_board(tx, board), operator=True))
     stage = Stage(offer, craft_for(offer))
-    _require_distinct(stage, specs)
+    _vet(stage, specs)
     with arena.db.write() as tx:
         for spec in specs:
             name = spec.system_name
@@ -63,7 +64,7 @@ def remote_stage(
         chosen = [_holder_for(spec, offer, holders) for spec in specs]
         names = (holders[client].declaration["name"] for client in chosen)
         specs = [spec.named(name) for spec, name in zip(specs, names, strict=True)]
-        _require_distinct(stage, specs)
+        _vet(stage, specs)
         for spec, client in zip(specs, chosen, strict=True):
             host = client.acting_as(spec.declaration(offer.track, stage.craft), create=not dry)
             label = stack.enter_context(host).identity().system if host else spec.system_name
@@ -88,8 +89,10 @@ def _holder_for(spec: SystemSpec, offer: Offer, holders: dict[Client, Identity])
     )
 
 
-def _require_distinct(stage: Stage, specs: Sequence[SystemSpec]) -> None:
+def _vet(stage: Stage, specs: Sequence[SystemSpec]) -> None:
     declarations = [spec.declaration(stage.offer.track, stage.craft) for spec in specs]
     for index, declaration in enumerate(declarations):
         if declaration in declarations[:index]:
             raise BadInput(f"{declaration['name']} is given twice. For more runs, use --runs.")
+    for spec in specs:
+        require_settings_sent(spec)
