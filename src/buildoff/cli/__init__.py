@@ -9,10 +9,12 @@ import typer
 from buildoff.cli import (
     boards,
     builds,
+    mcp,
     operations,
     plan,
     rate,
     run,
+    runs,
     serve,
     systems,
     tasks,
@@ -28,7 +30,21 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
-for module in (serve, run, rate, plan, voxels, systems, tasks, boards, builds, votes, operations):
+for module in (
+    serve,
+    run,
+    runs,
+    mcp,
+    rate,
+    plan,
+    voxels,
+    systems,
+    tasks,
+    boards,
+    builds,
+    votes,
+    operations,
+):
     app.add_typer(module.app)
 
 

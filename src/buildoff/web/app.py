@@ -14,6 +14,7 @@ from buildoff.web.batching import Batches
 from buildoff.web.errors import handle_errors
 from buildoff.web.guards import Guards
 from buildoff.web.limiting import RateLimit
+from buildoff.web.mcp.route import router as mcp_router
 from buildoff.web.metrics import Observed, new_registry
 from buildoff.worker.local import background_jobs
 
@@ -40,7 +41,7 @@ def create_app(arena: Arena, *, jobs: bool = True) -> FastAPI:
     app.state.rate_limit = RateLimit(arena)
     app.state.batches = Batches(arena.db)
     app.state.metrics = new_registry(arena)
-    for router in (*api.ROUTERS, *pages.ROUTERS):
+    for router in (*api.ROUTERS, mcp_router, *pages.ROUTERS):
         app.include_router(router)
     app.mount("/static", Assets())
     handle_errors(app)

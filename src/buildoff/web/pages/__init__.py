@@ -1,5 +1,5 @@
 """The site's pages, rendered on the server."""
 
-from buildoff.web.pages import boards, gallery, guides, runs, systems, voting
+from buildoff.web.pages import boards, gallery, guides, runs, systems, voting, watching
 
-ROUTERS = [module.router for module in (voting, boards, gallery, runs, systems, guides)]
+ROUTERS = [module.router for module in (voting, boards, gallery, runs, watching, systems, guides)]
