@@ -45,11 +45,12 @@ class Task:
     current: bool
     created_at: float
     hidden: bool = False
+    first_id: int | None = None
 
     @property
     def label(self) -> str:
         """What public pages and exports call it: a challenge's own id could give its brief away."""
-        return self.name if self.public else f"challenge-{self.id}"
+        return self.name if self.public else f"challenge-{self.first_id or self.id}"
 
     def as_json(self) -> dict[str, str]:
         return {"id": self.name, "title": self.title, "family": self.family, "prompt": self.prompt}
@@ -70,7 +71,11 @@ class Task:
 
 
 def create_task(
-    arena: Arena, tx: Connection, brief: Brief, pack: tuple[str, int] | None = None
+    arena: Arena,
+    tx: Connection,
+    brief: Brief,
+    pack: tuple[str, int] | None = None,
+    first_id: int | None = None,
 ) -> Task:
     row = {
         "name": brief.id,
@@ -82,6 +87,7 @@ def create_task(
         "pack": pack and pack[0],
         "pack_version": pack and pack[1],
         "current": False,
+        "first_id": first_id,
         "created_at": arena.clock(),
     }
     return Task(**tx.execute(insert(tasks).returning(tasks), row).one()._mapping)

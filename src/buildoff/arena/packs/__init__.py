@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any, Self
 
 from pydantic import Field, model_validator
-from sqlalchemy import Connection, delete, insert, select, update
+from sqlalchemy import Connection, delete, func, insert, select, update
 
 from buildoff.arena.boards import Board, list_boards
 from buildoff.arena.core import Arena
@@ -101,8 +101,9 @@ def _dealing_boards(tx: Connection) -> list[Board]:
 
 def left_out(tx: Connection, added: list[Task]) -> dict[str, list[str]]:
     """By board, the tasks that it does not deal because they do not fit its arena."""
+    current = find_tasks(tx, tasks.c.current, tasks.c.id.in_([task.id for task in added]))
     dealt = {board.name: {t.id for t in tasks_of(tx, board)} for board in _dealing_boards(tx)}
-    missing = {name: [t.name for t in added if t.id not in ids] for name, ids in dealt.items()}
+    missing = {name: [t.name for t in current if t.id not in ids] for name, ids in dealt.items()}
     return {name: names for name, names in missing.items() if names}
 
 
@@ -119,7 +120,14 @@ def store_pack(arena: Arena, tx: Connection, pack: Pack) -> list[Task]:
     tx.execute(insert(packs).values(**row, document=pack.model_dump(mode="json")))
     private = {"challenge": True} if pack.held_out else {}
     briefs = (brief.model_copy(update=private) for brief in pack.briefs())
-    return [create_task(arena, tx, brief, (pack.name, pack.version)) for brief in briefs]
+    first, edition = _first_challenges(tx), (pack.name, pack.version)
+    return [create_task(arena, tx, brief, edition, first.get(brief.id)) for brief in briefs]
+
+
+def _first_challenges(tx: Connection) -> dict[str, int]:
+    """A challenge keeps its label, or ratings would take each version for a task of its own."""
+    first = select(tasks.c.name, func.min(tasks.c.id)).group_by(tasks.c.name)
+    return dict(tx.execute(first.where(tasks.c.pack.is_not(None), ~tasks.c.public)).all())
 
 
 def _content(pack: Pack) -> tuple[bool, dict[str, Brief]]:

@@ -73,6 +73,8 @@ tasks = Table(
     required("created_at", Double),
     # By a moderator. No page shows it, and no run is dealt it.
     required("hidden", Boolean, default=False),
+    # For a challenge that an earlier pack or version had too: the id that it had first.
+    Column("first_id", Integer),
 )
 
 board_tasks = Table(
