@@ -20,6 +20,7 @@ from buildoff.cli import (
     tasks,
     votes,
     voxels,
+    worker,
 )
 from buildoff.cli.common import say
 from buildoff.errors import BadInput, Unavailable
@@ -44,6 +45,7 @@ for module in (
     builds,
     votes,
     operations,
+    worker,
 ):
     app.add_typer(module.app)
 

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from buildoff.cli.common import DEFAULT_DATA, DataOption, Format, FormatOption
+from buildoff.cli.worker import queue_runs
 from buildoff.errors import BadInput, needs_extra
 
 if TYPE_CHECKING:
@@ -51,6 +52,7 @@ def run(
     seed: Annotated[int, _in(MATRIX, "Another seed makes other runs.")] = 0,
     parallel: Annotated[int, _in(MATRIX, "Runs at a time.", min=1, max=64)] = 4,
     dry_run: Annotated[bool, _in(MATRIX, "Show the matrix and its cost.", "--dry-run")] = False,
+    queue: Annotated[bool, _in(MATRIX, "Leave it to `buildoff worker`.", "--queue")] = False,
     max_cost: Annotated[float | None, _in(CAPS, "Dollars, earlier commands included.")] = None,
     max_minutes: Annotated[float | None, _in(CAPS, "For this command.")] = None,
     max_turns: Annotated[int | None, _in(CAPS, "For this command.")] = None,
@@ -87,13 +89,21 @@ def run(
     specs = _specs(model or [], systems, {k: v for k, v in options.items() if v is not None})
     limits = {"max_cost": max_cost, "max_minutes": max_minutes, "max_turns": max_turns}
     caps = validate(Caps, limits, "run")
-    if not dry_run:
+    if queue and url:
+        raise BadInput("--queue needs the arena's own database, so it cannot go with --url.")
+    if not (dry_run or queue):
         for spec in specs:
             spec.endpoint.key()  # A missing one is refused before anything is declared.
-    with _stage(data, url, _listed(token), board, specs, dry_run) as stage:
+    with _stage(data, url, _listed(token), board, specs, dry_run or queue) as stage:
         slots = plan(stage, _listed(tasks), runs, seed)
         if dry_run:
             print_estimates(stage, slots, output)
+        elif queue:
+            from buildoff.worker.orders import Order
+
+            matrix = {"tasks": _listed(tasks), "runs": runs, "seed": seed, "parallel": parallel}
+            order = {"board": stage.offer.board, "specs": specs, "caps": caps, **matrix}
+            queue_runs(data, validate(Order, order, "run"), output)
         else:
             follow(stage, slots, caps, parallel, output)
 
