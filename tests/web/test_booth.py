@@ -79,3 +79,11 @@ def test_the_site_s_styles_leave_the_evidence_s_tables_readable(arena, page):
         "cells => cells.map(cell => parseFloat(getComputedStyle(cell).fontSize))"
     )
     assert 0 < max(sizes) <= 16
+    lines = page.locator(".report .plot thead .figure").first.evaluate(
+        """cell => {
+            const text = new Range();
+            text.selectNodeContents(cell);
+            return text.getClientRects().length;
+        }"""
+    )
+    assert lines == 1
