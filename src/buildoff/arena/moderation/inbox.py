@@ -1,0 +1,62 @@
+"""The reports that wait for a moderator, gathered by what they are about."""
+
+from dataclasses import dataclass
+
+from sqlalchemy import Connection, func, select
+
+from buildoff.arena.accounts.people import Account, get_account
+from buildoff.arena.core import Arena
+from buildoff.arena.entries import get_artifact, is_hidden
+from buildoff.arena.moderation.reports import IS_WAITING
+from buildoff.arena.moderation.subjects import Subject, describe
+from buildoff.arena.naming import name_artifacts
+from buildoff.arena.systems import get_system
+from buildoff.arena.tasks import get_task
+from buildoff.arena.voters import Voter
+from buildoff.errors import BadInput, not_found
+from buildoff.store.tables import lots, reports
+
+MAX_CASES = 100
+
+
+@dataclass(frozen=True)
+class Case:
+    subject: str
+    about: str
+    brief: str
+    build: int | None
+    """The artifact's id, if it is a voxel build."""
+    reasons: list[str]
+
+
+def waiting_cases(tx: Connection) -> list[Case]:
+    """The most reported first."""
+    keys = reports.c.task_id, reports.c.artifact_id
+    groups = select(*keys).where(IS_WAITING).group_by(*keys)
+    ordered = groups.order_by(func.count().desc(), func.min(reports.c.id)).limit(MAX_CASES)
+    return [_case(tx, *row) for row in tx.execute(ordered).all()]
+
+
+def _case(tx: Connection, task_id: int, artifact_id: int | None) -> Case:
+    subject = Subject.of_content(task_id, artifact_id)
+    same = reports.c.task_id == task_id, reports.c.artifact_id == artifact_id
+    reasons = tx.scalars(select(reports.c.reason).where(IS_WAITING, *same).order_by(reports.c.id))
+    is_build = artifact_id and get_artifact(tx, artifact_id).kind == "voxel"
+    build, brief = artifact_id if is_build else None, get_task(tx, task_id).prompt
+    return Case(str(subject), describe(tx, subject), brief, build, list(reasons))
+
+
+def author_of(arena: Arena, tx: Connection, subject: Subject, asker: Voter) -> Account:
+    """Moderators vote too, so they learn this only of what is hidden, and that is recorded."""
+    if subject.kind == "brief":
+        account_id = tx.scalar(select(lots.c.founder_id).where(lots.c.task_id == subject.id))
+    elif is_hidden(tx, subject.id):
+        name_artifacts(arena, tx, asker, [subject.id])
+        account_id = get_system(tx, get_artifact(tx, subject.id).system_id).owner_id
+    else:
+        raise BadInput(
+            "Hide it first: its author stays unnamed while it can be voted on.", status=409
+        )
+    if account_id is None:
+        raise not_found("It belongs to no account: the operator added it, or declared its system.")
+    return get_account(tx, account_id)
