@@ -35,6 +35,13 @@ class Settings(BaseSettings):
     lots_quota: NonNegativeInt = 10
     systems_quota: NonNegativeInt = 20
     runs_quota: NonNegativeInt = 200
+    oidc_label: str = "OpenID Connect"
+    oidc_issuer: str | None = None
+    oidc_client_id: str | None = None
+    oidc_client_secret: SecretStr | None = None
+    github_url: str = "https://github.com"
+    github_client_id: str | None = None
+    github_client_secret: SecretStr | None = None
     database_url: SecretStr | None = None
     blob_url: str | None = None
     redis_url: SecretStr | None = None
@@ -57,6 +64,25 @@ class Settings(BaseSettings):
         if text is not None and not text.startswith((example.partition("//")[0] + "//", *others)):
             raise ValueError(f"give a URL such as {example}")
         return url
+
+    @field_validator("oidc_issuer", "github_url")
+    @classmethod
+    def _over_tls(cls, url: str | None) -> str | None:
+        parts = urlsplit(url or "")
+        is_local = parts.scheme == "http" and parts.hostname in ("127.0.0.1", "::1", "localhost")
+        if url is not None and not (is_local or (parts.scheme == "https" and parts.hostname)):
+            raise ValueError("give an https URL, since the client's secret is sent there")
+        return url and url.rstrip("/")
+
+    @field_validator("oidc_client_secret", "github_client_secret")
+    @classmethod
+    def _whole_provider(cls, secret: SecretStr | None, field: ValidationInfo) -> SecretStr | None:
+        is_oidc = field.field_name == "oidc_client_secret"
+        others = ["oidc_issuer", "oidc_client_id"] if is_oidc else ["github_client_id"]
+        if any(bool(field.data.get(name)) != bool(secret) for name in others):
+            names = " and ".join(f"BUILDOFF_{name}".upper() for name in others)
+            raise ValueError(f"set it together with {names}, or set none of them")
+        return secret
 
     @field_validator("queue")
     @classmethod

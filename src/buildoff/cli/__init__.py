@@ -7,9 +7,12 @@ import sys
 import typer
 
 from buildoff.cli import (
+    accounts,
     boards,
     builds,
+    league,
     mcp,
+    moderation,
     operations,
     plan,
     rate,
@@ -44,6 +47,9 @@ for module in (
     boards,
     builds,
     votes,
+    league,
+    accounts,
+    moderation,
     operations,
     worker,
 ):

@@ -33,10 +33,12 @@ def add(
     tool_policy: Annotated[str | None, typer.Option(help="Which tools it may use.")] = None,
     observation: Annotated[str | None, typer.Option(help="What it can see.")] = None,
     source_revision: Annotated[str | None, typer.Option(help="Such as a commit hash.")] = None,
+    owner: Annotated[str | None, typer.Option(help="The account that it belongs to.")] = None,
     data: DataOption = DEFAULT_DATA,
     output: FormatOption = Format.TEXT,
 ) -> None:
     """Declare a system and print a token. Any change to a declaration makes a new version."""
+    from buildoff.arena.accounts.people import get_account
     from buildoff.arena.systems import Declaration, declare_system, issue_token
     from buildoff.validation import read_text, validate
 
@@ -56,7 +58,8 @@ def add(
     }
     declaration = validate(Declaration, declared, "systems add")
     with transaction(data) as (arena, tx):
-        system = declare_system(arena, tx, declaration)
+        owner_id = get_account(tx, owner).id if owner else None
+        system = declare_system(arena, tx, declaration, owner_id)
         token = issue_token(arena, tx, system)
     _report_token(output, system.label, token)
 

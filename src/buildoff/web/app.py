@@ -16,6 +16,7 @@ from buildoff.web.guards import Guards
 from buildoff.web.limiting import RateLimit
 from buildoff.web.mcp.route import router as mcp_router
 from buildoff.web.metrics import Observed, new_registry
+from buildoff.web.providers import providers_of
 from buildoff.worker.local import background_jobs
 
 COOKIE_SECONDS = 400 * 24 * 3600  # The longest that browsers keep one.
@@ -38,6 +39,7 @@ def create_app(arena: Arena, *, jobs: bool = True) -> FastAPI:
         redoc_url=None,
     )
     app.state.arena = arena
+    app.state.providers = providers_of(arena.settings)
     app.state.rate_limit = RateLimit(arena)
     app.state.batches = Batches(arena.db)
     app.state.metrics = new_registry(arena)

@@ -7,6 +7,8 @@ from starlette.responses import Response
 from starlette.staticfiles import StaticFiles
 from starlette.types import Scope
 
+from buildoff.web.access import anyone
+
 
 class _Revalidated(StaticFiles):
     """Cached but checked on each use, so that an upgrade never mixes old modules with new."""
@@ -18,6 +20,9 @@ class _Revalidated(StaticFiles):
 
 
 class Assets(GZipMiddleware):
+    access = staticmethod(anyone)
+    """A mount has no parameters, so this is where it states its rule."""
+
     def __init__(self) -> None:
         super().__init__(
             _Revalidated(directory=str(files("buildoff.web") / "static")), compresslevel=5

@@ -1,6 +1,8 @@
 """The HTTP API. A route parses, calls one function of the arena, and answers."""
 
-from buildoff.web.api import ballots, boards, builds, harness, health, runs
+from buildoff.web.api import ballots, boards, builds, harness, health, league, reports, runs
 
 # Routes are tried in order, so the busiest come first.
-ROUTERS = [module.router for module in (ballots, runs, harness, boards, builds, health)]
+ROUTERS = [
+    module.router for module in (ballots, runs, harness, boards, builds, league, reports, health)
+]

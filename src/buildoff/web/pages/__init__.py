@@ -1,5 +1,35 @@
 """The site's pages, rendered on the server."""
 
-from buildoff.web.pages import boards, gallery, guides, runs, systems, voting, watching
+from buildoff.web.pages import (
+    account,
+    boards,
+    gallery,
+    guides,
+    league,
+    moderation,
+    people,
+    runs,
+    sign_in,
+    systems,
+    voting,
+    watching,
+)
 
-ROUTERS = [module.router for module in (voting, boards, gallery, runs, watching, systems, guides)]
+# The league's own board page comes before the one that any board has.
+ROUTERS = [
+    module.router
+    for module in (
+        voting,
+        league,
+        boards,
+        gallery,
+        runs,
+        watching,
+        systems,
+        guides,
+        sign_in,
+        account,
+        people,
+        moderation,
+    )
+]

@@ -114,6 +114,7 @@ export class Booth {
 
   #setBallot(ballot) {
     this.#ballot = ballot;
+    if (ballot) element("report").href = `/report?ballot=${ballot.id}`;
     this.#root.setAttribute("aria-busy", String(!ballot));
   }
 
