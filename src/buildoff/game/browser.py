@@ -66,7 +66,9 @@ async def sealed_browser(chosen: str | None = None) -> AsyncIterator["Browser"]:
             )
         except Error as error:
             problem = error.message.partition("\n")[0]
-            raise BadInput(f"{program} did not start: {problem}", code="no_browser") from None
+            raise BadInput(
+                f"{program} did not start: {problem}", code="no_browser", status=503
+            ) from None
         try:
             yield browser
         finally:

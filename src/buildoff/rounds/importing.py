@@ -1,6 +1,7 @@
 """Adds a folder or a zip of games to a round: all of them, or on any refusal none."""
 
-from collections.abc import Mapping
+import re
+from collections.abc import Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
@@ -15,17 +16,18 @@ from buildoff.arena.tasks import Task
 from buildoff.errors import BadInput
 from buildoff.game.check import as_screenshot
 from buildoff.game.layouts import find_games
-from buildoff.game.submissions import Submission
+from buildoff.game.submissions import Submission, checked_brief
 from buildoff.game.trees import open_tree
 from buildoff.hashing import json_sha256, sha256
 from buildoff.rounds.boards import IMPORTED, KIND, create_round, task_for, task_id_of
 from buildoff.rounds.games import Intake, games_of, maker_names, record_game, take_in
 from buildoff.store.tables import games
-from buildoff.validation import validate
+from buildoff.validation import read_text, validate
 
 MAX_GAMES = 5_000
 MAX_SCREENSHOTS = 6
 MAX_SCREENSHOT_BYTES = 32 * 2**20
+_NAMED = re.compile(r"([\w.-]{1,80}(?: [\w.-]{1,80}){0,3})=(.*)", re.DOTALL)
 _THREADS = 4  # Storing waits on the disk, and hashing frees the interpreter.
 
 
@@ -45,6 +47,19 @@ class _Stored:
     intake: Intake | None
     """None for a game that the round already has."""
     screenshots: list[str]
+
+
+def read_briefs(texts: Sequence[str], paths: Sequence[str]) -> dict[str, str]:
+    """From options of the forms `[TASK=]TEXT` and `[TASK=]FILE`."""
+    briefs = {}
+    for option in (*texts, *paths):
+        named = _NAMED.fullmatch(option)
+        task, value = named.groups() if named else ("", option)
+        text = read_text(Path(value).expanduser()) if option in paths else value
+        if not (brief := checked_brief(text, option[:80])):
+            raise BadInput(f'The brief in "{option}" is empty.')
+        briefs[task] = brief
+    return briefs
 
 
 def import_games(

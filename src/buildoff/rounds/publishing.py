@@ -7,13 +7,15 @@ from itertools import combinations
 
 from sqlalchemy import Connection
 
+from buildoff.arena.ballots import withdraw_ballots
 from buildoff.arena.boards import Board, mark_changed, set_status
 from buildoff.arena.core import Arena
 from buildoff.arena.entries import deactivate, enter, set_listed
 from buildoff.errors import BadInput, not_found
 from buildoff.rounds.games import Game, games_of, update_game
+from buildoff.rounds.standings import comparisons_of
 from buildoff.rules.rounds import Need, Pair, is_connected, still_needed
-from buildoff.store.tables import artifacts
+from buildoff.store.tables import artifacts, ballots
 
 
 @dataclass(frozen=True)
@@ -27,8 +29,6 @@ class Published:
 
 def publish(arena: Arena, tx: Connection, board: Board, *, drop_broken: bool = False) -> Published:
     """Publishes the games that are waiting, and opens the round. The others stay as they are."""
-    from buildoff.rounds.standings import comparisons_of
-
     waiting = [game for game in games_of(tx, board) if not game.published]
     dropped = [g for g in waiting if g.dropped or not g.has_page or (drop_broken and g.is_broken)]
     out = {game.artifact.id for game in dropped}
@@ -69,6 +69,13 @@ def _matchups(active: list[Game]) -> Counter[Pair]:
         for one, other in combinations(sorted(made), 2):
             matchups[one, other] += made[one] * made[other]
     return matchups
+
+
+def close(arena: Arena, tx: Connection, board: Board) -> None:
+    if board.status == "draft":
+        raise BadInput(f'"{board.name}" was never published, so there is nothing to close.')
+    withdraw_ballots(arena, tx, "withdrawn", ballots.c.board_id == board.id)
+    set_status(tx, board.id, "closed")
 
 
 def choose_games(tx: Connection, board: Board, wanted: Sequence[str]) -> list[Game]:

@@ -67,6 +67,10 @@ class Round(BaseModel):
     categories: dict[str, list[CategoryRating]]
     notes: list[str]
 
+    @property
+    def artifact_ids(self) -> list[int]:
+        return [row.artifact_id for row in self.results if row.artifact_id]
+
 
 def round_report(arena: Arena, board: Board) -> Round:
     """It names every game's maker, so the caller records that for the visitor."""

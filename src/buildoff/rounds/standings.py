@@ -46,7 +46,7 @@ class CategoryRating(BaseModel):
 
 class RoundStandings(Standings):
     gate: Progress
-    categories: dict[str, list[CategoryRating]] = {}
+    categories: dict[str, list[CategoryRating]]
     votes_both_broken: int = 0
     votes_early_exit: int = 0
     votes_named: int = 0

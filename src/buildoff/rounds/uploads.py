@@ -1,7 +1,7 @@
 """A connected agent, or the built-in harness, hands in a game as its run's artifact."""
 
 import io
-from typing import Any
+from dataclasses import dataclass
 
 from sqlalchemy import select
 
@@ -24,10 +24,22 @@ from buildoff.game.packing import (
 from buildoff.game.submissions import Making
 from buildoff.game.trees import File, read_zip
 from buildoff.rounds.games import Intake, maker_names, record_game, take_in
+from buildoff.rules.termination import Termination
 from buildoff.store.tables import artifacts
 
 MAX_UPLOAD_BYTES = 64 * 2**20
 MAX_UPLOAD_ENTRIES = 50_000
+
+
+@dataclass(frozen=True)
+class Receipt:
+    id: str
+    state_sha256: str
+    """Of the game's manifest."""
+    files: int
+    outside: list[str]
+    """What it loads from other hosts, which no voter's browser will."""
+    termination: Termination = "finished"
 
 
 def require_game_run(arena: Arena, system: System, run_id: str) -> Run:
@@ -41,7 +53,7 @@ def require_game_run(arena: Arena, system: System, run_id: str) -> Run:
     return run
 
 
-def hand_in(arena: Arena, system: System, run_id: str, content: bytes) -> dict[str, Any]:
+def hand_in(arena: Arena, system: System, run_id: str, content: bytes) -> Receipt:
     """`content` is a zip archive or one HTML page. It finishes the run, and may be sent again."""
     require_game_run(arena, system, run_id)
     manifest = _selection(content).store(arena.blobs.put)
@@ -50,13 +62,7 @@ def hand_in(arena: Arena, system: System, run_id: str, content: bytes) -> dict[s
     run = until_current(arena, run_id, lambda: _finish(arena, run_id, intake))
     if run.termination != "finished" or run.state_sha256 != intake.content.blob:
         raise ended(run)
-    return {
-        "id": run.public_id,
-        "termination": run.termination,
-        "state_sha256": run.state_sha256,
-        "files": len(manifest.files),
-        "outside": intake.row["outside"],
-    }
+    return Receipt(run_id, intake.content.blob, len(manifest.files), intake.row["outside"])
 
 
 def _selection(content: bytes) -> Selection:

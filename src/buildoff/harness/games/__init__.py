@@ -1,0 +1,1 @@
+"""Making games: a workspace beside the harness, with file tools, playtests and a shell."""
