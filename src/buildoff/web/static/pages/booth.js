@@ -108,6 +108,7 @@ export class Booth {
   }
 
   #preload() {
+    if (this.#view.dealsAhead === false) return;
     // If this fails, the voter's own turn asks again and shows the reason.
     this.#next = this.#deal(this.#ballot.id).catch(() => null);
   }
