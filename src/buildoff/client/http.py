@@ -68,6 +68,10 @@ class Client:
         body = _given(tool=tool, arguments=arguments, turn=turn)
         return Answer(**self._post(run, "calls", body, key or _new_key()))
 
+    def hand_in(self, run: str, game: bytes) -> dict[str, Any]:
+        """Finishes a game's run with a zip archive, or with one HTML page."""
+        return dict(self.transport.request("POST", f"{_path(run)}/game", content=game))
+
     def report_usage(self, run: str, **totals: Unpack[Totals]) -> None:
         self._post(run, "usage", totals)
 

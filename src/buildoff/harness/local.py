@@ -13,6 +13,7 @@ from buildoff.arena.systems import System
 from buildoff.arena.transcripts import Addition, add_to_transcript, read_transcript
 from buildoff.arena.usage import Usage, report_usage
 from buildoff.client import Answer, Briefing, RunSummary, Totals
+from buildoff.rounds.uploads import hand_in
 from buildoff.rules.termination import Reason, Termination
 from buildoff.store.tables import runs
 from buildoff.validation import validate
@@ -35,6 +36,9 @@ class LocalHost:
     def call(self, run: str, tool: str, arguments: Any, *, turn: int, key: str) -> Answer:
         call = validate(Call, {"tool": tool, "arguments": arguments, "turn": turn}, "call")
         return Answer(**call_tool(self.arena, self.system, run, call, key))
+
+    def hand_in(self, run: str, game: bytes) -> dict[str, Any]:
+        return vars(hand_in(self.arena, self.system, run, game))
 
     def report_usage(self, run: str, **totals: Unpack[Totals]) -> None:
         usage = validate(Usage, totals, "usage")
