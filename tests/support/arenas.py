@@ -18,9 +18,13 @@ def declare(arena, name="alpha", track="structured", owner_id=None, **more):
         return declare_system(arena, tx, Declaration(name=name, track=track, **declared), owner_id)
 
 
-def bearer(arena, system):
+def token_for(arena, system):
     with arena.db.write() as tx:
-        return {"Authorization": f"Bearer {issue_token(arena, tx, system)}"}
+        return issue_token(arena, tx, system)
+
+
+def bearer(arena, system):
+    return {"Authorization": f"Bearer {token_for(arena, system)}"}
 
 
 def box(side=2, color="red"):
