@@ -9,7 +9,7 @@ from typing import Literal
 import numpy as np
 import polars as pl
 from numpy.typing import NDArray
-from scipy.special import bdtr, expit, log_expit, logit, logsumexp
+from scipy.special import bdtr, expit, log_expit, logit, softmax
 
 MIN_TIMED_VOTES = 10
 FAST_SECONDS = 1.0
@@ -17,12 +17,12 @@ ONE_SIDE_SHARE = 0.9
 ONE_SIDE_CHANCE = 0.001
 MIN_FAVOURS = 4
 MIN_EXCESS = 0.2
-MIN_BELIEF = 0.8
+MIN_BELIEF = 0.5
 
-# A voter's liking for one system, in log-odds: honest tastes lie near 0 and a promoter's near 4.
-_LIKINGS = np.linspace(-3, 6, 19)
-_TASTES = np.stack([-0.5 * (_LIKINGS / 0.8) ** 2, -0.5 * (_LIKINGS - 4) ** 2])
-_TASTES -= logsumexp(_TASTES, axis=1, keepdims=True)
+# A voter's liking for one system, in log-odds. Honest tastes lie around 0.
+_LIKINGS = np.linspace(-4, 6, 21)
+_TASTE_SPREADS = (0.5, 0.8, 1.2)
+_PROMOTERS_LIKING = 3.5
 _PAIR_PRIOR_VOTES = 20
 
 Floats = NDArray[np.float64]
@@ -59,7 +59,7 @@ def one_sided(votes: pl.DataFrame) -> list[Flag]:
 
 
 def favouring(votes: pl.DataFrame) -> list[Flag]:
-    """Those who give one system far more than other voters give it against the same opponents.
+    """Those who choose one system far more often than others do against the same opponents.
 
     A system's voters are fitted as a mixture of honest tastes and promoters. The members of a
     ring thereby give each other away, though no one of them has voted enough to stand out alone.
@@ -68,35 +68,32 @@ def favouring(votes: pl.DataFrame) -> list[Flag]:
         return []
     cells = _Cells(votes)
     belief = np.zeros(len(cells.fans))
-    # Likely promoters are left out of what "other voters" give, which is then worked out again.
+    # Likely promoters are left out of what "others" choose, which is then worked out again.
     for _ in range(3):
         expected = cells.expected(trust=1 - belief)
-        belief = _belief(cells.evidence(expected), cells.system_of_fan)
-    count, given, usual = map(cells.by_fan, (cells.count, cells.given, expected * cells.count))
-    found = (belief >= MIN_BELIEF) & (count >= MIN_FAVOURS) & (given - usual >= MIN_EXCESS * count)
-    rows = cells.fans.with_columns(count=count, given=given / count, usual=usual / count)
-    return [
-        Flag(
-            voter, "favours", f"Gave {system} {own:.0%} in {n:,.0f} votes; others give {rest:.0%}."
-        )
-        for voter, system, n, own, rest in rows.filter(found).iter_rows()
-    ]
+        belief = _belief(cells.likelihoods(expected), cells.system_of_fan)
+    count, chosen, usual = map(cells.by_fan, (cells.count, cells.chosen, expected * cells.count))
+    found = (belief >= MIN_BELIEF) & (count >= MIN_FAVOURS) & (chosen - usual >= MIN_EXCESS * count)
+    rows = cells.fans.with_columns(count=count, chosen=chosen, usual=usual)
+    words = "Chose {0} in {2:,.0f} of its {1:,.0f} ballots, where others would in {3:,.1f}."
+    return [Flag(row[0], "favours", words.format(*row[1:])) for row in rows.filter(found).rows()]
 
 
 class _Cells:
-    """What each voter gave each system against each opponent. A fan is a voter with a system."""
+    """How often each voter chose each system over each opponent. A fan is a voter with a system."""
 
     def __init__(self, votes: pl.DataFrame) -> None:
+        share = pl.col("share")
         both = pl.concat(
             [
-                votes.select("voter", system="left", opponent="right", share="share"),
-                votes.select("voter", system="right", opponent="left", share=1 - pl.col("share")),
+                votes.select("voter", system="left", opponent="right", chosen=share > 0.5),
+                votes.select("voter", system="right", opponent="left", chosen=share < 0.5),
             ]
         )
         keys = ("voter", "system", "opponent")
-        cells = both.group_by(keys).agg(count=pl.len(), given=pl.sum("share")).sort(keys)
-        self.count: Floats = cells["count"].to_numpy().astype(float)
-        self.given: Floats = cells["given"].to_numpy()
+        cells = both.group_by(keys).agg(pl.len(), pl.sum("chosen")).sort(keys)
+        self.count: Floats = cells["len"].to_numpy().astype(float)
+        self.chosen: Floats = cells["chosen"].to_numpy().astype(float)
         self.system, self.opponent = (_codes(cells, key) for key in ("system", "opponent"))
         self.fan, self.pair = _codes(cells, "voter", "system"), _codes(cells, "system", "opponent")
         self._starts = np.flatnonzero(np.diff(self.fan, prepend=-1))
@@ -106,43 +103,56 @@ class _Cells:
         return np.add.reduceat(values, self._starts)
 
     def expected(self, trust: Floats) -> Floats:
-        """Each cell's share as the other voters have it. A thin pair leans on overall records."""
-        count, given = self.count * trust[self.fan], self.given * trust[self.fan]
-        counts, givens = np.bincount(self.system, count), np.bincount(self.system, given)
-        own_count, own_given = self.by_fan(count)[self.fan], self.by_fan(given)[self.fan]
-        system = (givens[self.system] - own_given + 1) / (counts[self.system] - own_count + 2)
-        opponent = (givens[self.opponent] - count + given + 1) / (counts[self.opponent] - count + 2)
-        # Each record is against an average opponent, whom the other system then replaces.
-        systems = len(counts)
-        overall = expit((logit(system) - logit(opponent)) * (systems - 1) / systems)
-        pair_given = np.bincount(self.pair, given)[self.pair] - given
-        pair_count = np.bincount(self.pair, count)[self.pair] - count
-        share: Floats = (pair_given + _PAIR_PRIOR_VOTES * overall) / (
-            pair_count + _PAIR_PRIOR_VOTES
-        )
-        return share
+        """Each cell's rate among the other voters. A thin pair leans on the two overall records."""
+        count, chosen = self.count * trust[self.fan], self.chosen * trust[self.fan]
 
-    def evidence(self, expected: Floats) -> Floats:
-        """For each fan, the log of how much likelier the votes are from a promoter."""
+        def rate(group: Codes, within: Codes, prior: Floats | float, weight: float) -> Floats:
+            hits, total = (
+                np.bincount(group, values)[group] - np.bincount(within, values)[within]
+                for values in (chosen, count)
+            )
+            return (hits + weight * prior) / (total + weight)
+
+        cell = np.arange(len(count))
+        wins, losses = rate(self.system, self.fan, 0.5, 2), rate(self.opponent, cell, 0.5, 2)
+        average = logit((chosen.sum() + 1) / (count.sum() + 2))
+        # Each record is against everybody else, so with few systems the two say the same thing.
+        systems = self.system.max() + 1
+        odds = average + (logit(wins) + logit(losses) - 2 * average) * (systems - 1) / systems
+        return rate(self.pair, cell, expit(odds), _PAIR_PRIOR_VOTES)
+
+    def likelihoods(self, expected: Floats) -> Floats:
+        """Of each fan's choices at each liking, (likings, fans), with each fan's best as 1."""
         odds = logit(expected)
-        fits = [
-            self.by_fan(self.count * log_expit(-odds - liking) + self.given * (odds + liking))
+        logs = [
+            self.by_fan(self.count * log_expit(-odds - liking) + self.chosen * (odds + liking))
             for liking in _LIKINGS
         ]
-        honest, promoter = (logsumexp(fits + taste[:, None], axis=0) for taste in _TASTES)
-        return np.asarray(promoter - honest)
+        return np.asarray(np.exp(logs - np.max(logs, axis=0)))
 
 
 def _codes(cells: pl.DataFrame, *columns: str) -> Codes:
-    return cells.select(pl.struct(columns).rank("dense")).to_series().to_numpy().astype(int) - 1
+    return np.array(cells.select(pl.struct(columns).rank("dense") - 1).to_series(), np.int64)
 
 
-def _belief(evidence: Floats, system: Codes) -> Floats:
-    """The chance that each fan is a promoter, with each system's share of them fitted by EM."""
+def _belief(likelihoods: Floats, system: Codes) -> Floats:
+    """The chance that each fan is a promoter, under the spread of tastes that fits the board."""
+
+    def averaged(mean: float, spread: float) -> Floats:
+        return np.asarray(softmax(-0.5 * ((_LIKINGS - mean) / spread) ** 2) @ likelihoods)
+
+    promoter = averaged(_PROMOTERS_LIKING, 1)
+    fits = (_mixture(averaged(0, spread), promoter, system) for spread in _TASTE_SPREADS)
+    return max(fits, key=lambda fit: fit[0])[1]
+
+
+def _mixture(honest: Floats, promoter: Floats, system: Codes) -> tuple[float, Floats]:
+    """The log-likelihood and the beliefs, with each system's share of promoters fitted by EM."""
     fans = np.bincount(system)
-    share = np.full(len(fans), 0.01)
-    for _ in range(30):
-        belief: Floats = expit(evidence + logit(share)[system])
-        # Drawn toward 1 in 1,000, so that it takes evidence to suspect anybody.
-        share = np.minimum((np.bincount(system, belief) + 0.02) / (fans + 20), 0.3)
-    return belief
+    share = np.full(len(fans), 0.02)
+    for _ in range(20):
+        as_promoter = share[system] * promoter
+        either = as_promoter + (1 - share[system]) * honest
+        # Drawn toward 1 in 200, and capped so that a voter's own votes must always speak 9 to 1.
+        share = np.minimum((np.bincount(system, as_promoter / either) + 0.1) / (fans + 20), 0.1)
+    return float(np.log(either).sum()), as_promoter / either

@@ -29,7 +29,7 @@ class Identity:
 
 def _owner_of(tx: Connection, identity: Identity) -> int | None:
     this = identities.c.issuer == identity.issuer, identities.c.subject == identity.subject
-    return tx.scalar(select(identities.c.account_id).where(*this))
+    return tx.execute(select(identities.c.account_id).where(*this)).scalar_one_or_none()
 
 
 def account_for(arena: Arena, tx: Connection, identity: Identity) -> Account:

@@ -42,9 +42,9 @@ _undoing = actions.alias()
 IS_STANDING = _undoing.c.id.is_(None)
 _ACTIONS = select(
     *(column for column in actions.c if column.name != "actor_id"),
-    accounts.c.name,
-    accounts.c.role,
-    _undoing.c.id,
+    accounts.c.name.label("actor"),
+    accounts.c.role.label("actor_role"),
+    _undoing.c.id.label("undone_by"),
 ).select_from(actions.outerjoin(accounts).outerjoin(_undoing, _undoing.c.undoes == actions.c.id))
 
 
@@ -74,7 +74,7 @@ def find_actions(
 ) -> list[Action]:
     """Newest first."""
     query = _ACTIONS.where(*conditions).order_by(actions.c.id.desc()).limit(limit).offset(offset)
-    return [Action(*row) for row in tx.execute(query)]
+    return [Action(**row._mapping) for row in tx.execute(query)]
 
 
 def is_in_force(tx: Connection, verb: Verb, subject: Subject) -> bool:

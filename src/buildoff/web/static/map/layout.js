@@ -3,7 +3,7 @@
 
 const YAW = (35 * Math.PI) / 180;
 const PITCH = (28 * Math.PI) / 180;
-export const CELL = 190;
+export const CELL = 224;
 const ACROSS = [Math.cos(YAW), Math.sin(YAW) * Math.sin(PITCH)];
 const ALONG = [-Math.sin(YAW), Math.cos(YAW) * Math.sin(PITCH)];
 

@@ -33,11 +33,11 @@ class WorldMap {
     this.plots = this.cells.filter((cell) => cell.lot);
     const [xs, ys] = ["x", "y"].map((axis) => this.plots.map((cell) => cell[axis]));
     const [left, right] = [Math.min(...xs) - CELL * 1.2, Math.max(...xs) + CELL * 1.2];
-    const [top, bottom] = [Math.min(...ys) - CELL, Math.max(...ys) + CELL * 0.7];
+    const [top, bottom] = [Math.min(...ys) - CELL * 0.8, Math.max(...ys) + CELL * 0.6];
     this.camera = new Camera(canvas, { left, top, right, bottom }, () => this.#redraw());
     const { whole } = this.camera;
     const linked = this.plots.find((cell) => `#${cell.lot.id}` === location.hash);
-    this.camera.set(linked ?? (whole.zoom < 0.65 ? { x: 0, y: 0, zoom: 0.65 } : whole));
+    this.camera.set(linked ?? (whole.zoom < 0.6 ? { x: 0, y: 0, zoom: 0.6 } : whole));
     this.#select(linked);
     this.#listen();
   }

@@ -5,7 +5,7 @@ import { groundOf, SPRITE, square } from "./scenery.js";
 
 const BUILD = 150;
 const DUELLIST = 104;
-const LABEL_ZOOM = 0.62;
+const LABEL_ZOOM = 0.55;
 const dark = matchMedia("(prefers-color-scheme: dark)");
 
 export function paint(canvas, camera, cells, pictures, marked) {
@@ -60,7 +60,7 @@ function builds(pen, { x, y, lot }, camera, scale, pictures) {
   for (const [index, name] of lot.pictures.entries()) {
     const picture = pictures.get(lot, name, side * scale, distance);
     const middle = isDuel ? x + (index - 0.5) * side * 0.9 : x;
-    if (picture) pen.drawImage(picture, middle - side / 2, y - side * 0.76, side, side);
+    if (picture) pen.drawImage(picture, middle - side / 2, y - side * 0.73, side, side);
   }
   if (isDuel && camera.zoom > 0.3) pill(pen, "VS", x, y - 34, 15, "#c93d18", "#ffffff");
 }
@@ -70,7 +70,7 @@ function label(pen, cell, zoom, isMarked) {
   const letters = [...title];
   const text = isMarked || letters.length <= 20 ? title : `${letters.slice(0, 19).join("")}…`;
   const colors = isMarked ? ["#2459cf", "#ffffff"] : ["rgb(255 255 255 / 90%)", "#1d2130"];
-  pill(pen, text, cell.x, cell.y + 34, Math.min(12 / zoom, isMarked ? 999 : 16), ...colors);
+  pill(pen, text, cell.x, cell.y + 46, Math.min(12 / zoom, isMarked ? 999 : 16), ...colors);
 }
 
 function pill(pen, text, x, y, size, fill, ink) {

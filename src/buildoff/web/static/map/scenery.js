@@ -2,7 +2,7 @@
 
 import { project, scatter } from "./layout.js";
 
-export const SPRITE = { left: -140, top: -130, width: 280, height: 230 };
+export const SPRITE = { left: -160, top: -120, width: 320, height: 224 };
 const VARIANTS = 6;
 const GRASS = ["#8fcf6b", "#9ad672", "#86c967"];
 const PLOTS = { held: "#b4e389", vacant: "#dcc08f", contested: "#ffcf55" };
@@ -64,8 +64,8 @@ function woods(pen, variant) {
   spots.sort((one, other) => project(...one).y - project(...other).y);
   for (const [index, [column, row]] of spots.entries()) {
     const seed = scatter(index + 1, variant + 7);
-    const nudge = ((seed >> 4) % 9) / 70 - 0.06;
-    if (seed % 5 < 2) tree(pen, column + nudge, row - nudge, seed >> 3);
+    const nudge = ((seed >>> 4) % 9) / 70 - 0.06;
+    if (seed % 5 < 2) tree(pen, column + nudge, row - nudge, seed >>> 3);
     else if (seed % 5 === 2)
       block(pen, ["#fff3b0", "#ffd75e", "#e0b23c"], 0.025, 0, 4, column, row);
   }
