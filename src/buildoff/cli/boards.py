@@ -60,6 +60,12 @@ def show(name: str, data: DataOption = DEFAULT_DATA, output: FormatOption = Form
         say(f"{standings.votes_simulated:,} of the votes are simulated.")
     if not standings.ratings:
         return say("No systems yet. Declare one with `buildoff systems add`.")
+    # What this kind of board adds to a row, such as the lots that a system holds.
+    own = [
+        name
+        for name, value in (standings.ratings[0].model_extra or {}).items()
+        if isinstance(value, int)
+    ]
     rows = (
         (
             row.system,
@@ -68,10 +74,22 @@ def show(name: str, data: DataOption = DEFAULT_DATA, output: FormatOption = Form
             None if row.rank_low is None else f"{row.rank_low}-{row.rank_high}",
             None if row.wins is None else f"{row.wins}-{row.losses}-{row.ties}",
             None if row.completion_rate is None else f"{row.completion_rate:.0%}",
+            *(getattr(row, name, None) for name in own),
         )
         for row in standings.ratings
     )
-    print_table(["system", ">rating", ">95% interval", ">ranks", ">W-L-T", ">finished"], rows)
+    print_table(
+        [
+            "system",
+            ">rating",
+            ">95% interval",
+            ">ranks",
+            ">W-L-T",
+            ">finished",
+            *(f">{name}".replace("_", " ") for name in own),
+        ],
+        rows,
+    )
     return say("\n".join([*standings.notes, standings.notice]))
 
 

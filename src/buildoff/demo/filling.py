@@ -8,6 +8,7 @@ from sqlalchemy import insert
 
 from buildoff.arena.core import Arena
 from buildoff.assembly import open_arena
+from buildoff.demo.league import fill_league
 from buildoff.demo.rounds import fill_round
 from buildoff.demo.tracks import fill_tracks
 from buildoff.errors import BadInput
@@ -37,4 +38,5 @@ def _fill(settings: Settings) -> None:
         with arena.db.write() as tx:
             tx.execute(insert(facts).values(name="demo", value="true"))
         fill_tracks(arena)
+        fill_league(arena)
         fill_round(arena)
