@@ -98,7 +98,8 @@ def _attempt(arena: Arena, system: System, run_id: str, request: _Request) -> di
     ending = conclude(arena, board, run, site, termination) if termination else None
     # `advance` guards the run's own row. An ending touches much else, so it waits its turn.
     with arena.db.write(concurrent=not ending) as tx:
-        advance(tx, run, {name: getattr(after, name) for name in _COUNTERS})
+        heard = {"heard_at": arena.clock()} if run.heard_at else {}
+        advance(tx, run, {name: getattr(after, name) for name in _COUNTERS} | heard)
         tx.execute(_LOG, entry)
         if ending:
             record_ending(arena, tx, after, ending)

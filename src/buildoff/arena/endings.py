@@ -114,7 +114,8 @@ def current_run(
             board = get_board(tx, run.board_id)
         run = end_if_overdue(arena, board, run)
         if end and run.termination is None:
-            return _stop(arena, board, run, end.reason, end.note)
+            outage_began = run.heard_at if end.reason == "provider_error" else None
+            return _stop(arena, board, run, end.reason, end.note, outage_began)
         return run
 
     return until_current(arena, run_id, attempt)

@@ -13,7 +13,7 @@ from buildoff.arena.systems import System, get_system
 from buildoff.arena.tasks import get_task
 from buildoff.errors import BadInput, not_found
 from buildoff.rules.contract import Budgets
-from buildoff.rules.harness import SILENCE_SECONDS
+from buildoff.rules.harness import BUILT_IN_HARNESS, SILENCE_SECONDS
 from buildoff.rules.termination import NOT_THE_SYSTEMS_FAULT, Termination
 from buildoff.store.tables import runs
 from buildoff.tools import ToolSet
@@ -59,6 +59,7 @@ class Run:
     last_rejected: bool
     usage: dict[str, Any]
     heard_at: float | None
+    """The last heartbeat or call, for an agent that sends heartbeats."""
     state_sha256: str | None
     replay_sha256: str | None
     geometry: dict[str, Any] | None
@@ -171,6 +172,7 @@ def _new_run(
         "seed": arena.rng.randrange(2**31) if request.seed is None else request.seed,
         "engine_version": ENGINE_VERSION,
         "started_at": now,
+        "heard_at": now if system.declaration["harness"] == BUILT_IN_HARNESS else None,
         "deadline": now + budgets_of(board).seconds,
     }
     run = Run(**tx.execute(insert(runs).returning(runs), row).one()._mapping)

@@ -19,6 +19,7 @@ Source = Literal["self-reported", "built-in harness"]
 class Usage(Strict):
     """Totals for the run so far, so that sending a report twice is harmless."""
 
+    replies: int | None = Field(None, ge=0, lt=2**31, description="From the model.")
     input_tokens: int | None = Field(None, ge=0, lt=2**48, description="Cached ones included.")
     cached_tokens: int | None = Field(None, ge=0, lt=2**48)
     output_tokens: int | None = Field(None, ge=0, lt=2**48)
