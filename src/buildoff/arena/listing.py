@@ -45,7 +45,7 @@ def list_runs(
             boards.c.name.label("board"),
             tasks.c.name.label("task"),
             runs.c.idempotency_key.label("key"),
-            *runs.c["started_at", "termination", "note", "turns", "calls", "usage"],
+            *runs.c["started_at", "termination", "note", "calls", "usage"],
         )
         .join_from(runs, systems, runs.c.system_id == systems.c.id)
         .join(boards, runs.c.board_id == boards.c.id)

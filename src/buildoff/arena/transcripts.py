@@ -1,4 +1,4 @@
-"""A run's conversation, kept as it grows. It can hold a challenge's brief, so it is never public."""
+"""A run's conversation, kept as it grows. It can hold a challenge's brief, so it is private."""
 
 import json
 import zlib

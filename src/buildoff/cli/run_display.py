@@ -35,9 +35,7 @@ def print_estimates(stage: Stage, slots: Sequence[Slot], output: Format) -> None
         runs = [_as_json(Progress(slot)) for slot in slots]
         systems = [asdict(one) for one in estimates]
         return print_json({"board": stage.offer.board, "systems": systems, "runs": runs})
-    left = Counter(
-        (slot.task, slot.entrant) for slot in slots if not is_settled(Progress(slot).termination)
-    )
+    left = Counter((slot.task, slot.entrant) for slot in slots if not slot.is_done)
     say(f"Runs to make on {stage.offer.board}:\n")
     print_table(
         ["task", *(f">{entrant.label}" for entrant in stage.entrants)],

@@ -18,6 +18,7 @@ class Record(BaseModel):
 class Totals(TypedDict, total=False):
     """A run's usage so far. Leave out what is unknown."""
 
+    replies: int
     input_tokens: int
     cached_tokens: int
     output_tokens: int
@@ -88,7 +89,6 @@ class RunSummary(Record):
     task: str
     termination: Termination | None
     note: str | None
-    turns: int
     usage: Totals
 
 

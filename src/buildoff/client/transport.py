@@ -1,7 +1,7 @@
 """Requests to an arena, repeated when the failure may pass."""
 
 import random
-import time
+from time import sleep
 from typing import Any
 
 import httpx2
@@ -48,7 +48,7 @@ class Transport:
                 problem = f"it answered {response.status_code}"
                 wait = int(asked) if asked.isdecimal() else wait
             if attempt < self.retries:
-                time.sleep(min(wait, LONGEST_WAIT_SECONDS))
+                sleep(min(wait, LONGEST_WAIT_SECONDS))
         raise Unreachable(f"The arena at {self.url} cannot be reached: {problem}.")
 
     def _read(self, response: httpx2.Response) -> Any:

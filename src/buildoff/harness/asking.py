@@ -1,10 +1,10 @@
 """Getting the model's next reply: reserve, ask, settle, and try again if that may help."""
 
+import logging
 import time
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 from decimal import Decimal
-from itertools import count
 
 from pydantic_ai.messages import ModelResponse
 
@@ -14,6 +14,8 @@ from buildoff.harness.speaker import LONGEST_WAIT_SECONDS, ContextFull, Provider
 
 MARGIN_SECONDS = 3
 """Time to record a provider's failure before the arena calls the run overdue."""
+
+log = logging.getLogger(__name__)
 
 
 @dataclass
@@ -27,22 +29,28 @@ class Asker:
     """Sends the run's usage to the arena."""
     unconfirmed: float = 0
     """The most that requests without a priced reply may have cost."""
+    failures: int = 0
+    """Since the last reply."""
 
     async def next_reply(self) -> ModelResponse:
         spec, timeout = self.speaker.spec, self.speaker.spec.timeout
-        for attempt in count():
+        while True:
             try:
-                return await self._attempt(timeout)
+                reply = await self._attempt(timeout)
             except ProviderFailure as failure:
-                if not failure.may_pass or attempt >= spec.retries:
+                if not failure.may_pass or self.failures >= spec.retries:
                     raise
-                wait = self.speaker.back_off(failure, attempt)
+                wait = self.speaker.back_off(failure, self.failures)
+                self.failures += 1
                 # An outage must end the run as the provider's, before its time runs out.
                 left = self.deadline - time.monotonic() - 1.25 * wait - MARGIN_SECONDS
                 if wait > LONGEST_WAIT_SECONDS or left <= 0:
                     raise
                 timeout = min(spec.timeout, left)
-        raise AssertionError
+                log.warning("%s: trying again in %.0f s. %s", spec.model, wait, failure.message)
+            else:
+                self.failures = 0
+                return reply
 
     async def _attempt(self, timeout: float) -> ModelResponse:
         await self.speaker.wait_until_welcome()

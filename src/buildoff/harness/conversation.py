@@ -33,7 +33,13 @@ def from_entries(entries: list[dict[str, Any]]) -> list[ModelMessage]:
 
 
 def is_measured(reply: ModelResponse) -> bool:
-    return reply.usage.input_tokens > 0
+    """Some servers leave usage out, or give counts that do not add up."""
+    usage = reply.usage
+    cached = usage.cache_read_tokens + usage.cache_write_tokens
+    consistent = (
+        cached <= usage.input_tokens and usage.output_reasoning_tokens <= usage.output_tokens
+    )
+    return usage.input_tokens > 0 and consistent
 
 
 def cost_of(reply: ModelResponse, tariff: Tariff | None) -> float | None:
@@ -83,6 +89,7 @@ class Conversation:
 
     def _count(self, reply: ModelResponse) -> None:
         totals, usage = self.totals, reply.usage
+        totals["replies"] = self.turns
         if is_measured(reply):
             totals["input_tokens"] = totals.get("input_tokens", 0) + usage.input_tokens
             totals["cached_tokens"] = totals.get("cached_tokens", 0) + usage.cache_read_tokens

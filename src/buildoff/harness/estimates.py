@@ -29,7 +29,7 @@ class Estimate:
 
 def estimate(stage: Stage, slots: Sequence[Slot], entrant: Entrant) -> Estimate:
     own = [slot for slot in slots if slot.entrant is entrant]
-    done = sum(is_settled(slot.earlier and slot.earlier.termination) for slot in own)
+    done = sum(slot.is_done for slot in own)
     each, basis = _cost_of_a_run(stage, entrant)
     cost = None if each is None else each * (len(own) - done)
     return Estimate(entrant.label, entrant.spec.model, len(own), done, cost, basis)

@@ -76,6 +76,9 @@ class Loop:
     @property
     def totals(self) -> Totals:
         totals = self.conversation.totals.copy()
+        if "cost_usd" in totals:
+            # Turns that had no price at first may since have been reported at a higher one.
+            totals["cost_usd"] = max(totals["cost_usd"], self.run.usage.get("cost_usd", 0))
         if self.conversation.tariff:
             totals["unconfirmed_usd"] = round(self.asker.unconfirmed, 10)
         return totals
@@ -121,7 +124,7 @@ class Loop:
         if not self.conversation.messages:
             brief = f"{self.craft.brief(self.run)}\n{wording.TURNS.format(turns=self.turn_limit)}"
             system = SystemPromptPart(self.spec.prompt or self.craft.instructions)
-            await self._keep(ModelRequest([system, UserPromptPart(brief)]))
+            await self._keep(ModelRequest([system, UserPromptPart(brief), *self._warning()]))
 
     async def _step(self) -> None:
         last = self.conversation.messages[-1]
@@ -162,9 +165,12 @@ class Loop:
                 raise Stop
         if not calls:
             parts.append(UserPromptPart(self._nudge(reply)))
-        if spent or turn + 1 >= self.turn_limit or self.conversation.tokens > self.budgets.tokens:
-            parts.append(UserPromptPart(wording.LAST_TURN))
-        await self._keep(ModelRequest(parts))
+        await self._keep(ModelRequest([*parts, *self._warning(spent)]))
+
+    def _warning(self, actions_spent: bool = False) -> list[UserPromptPart]:
+        talk = self.conversation
+        spent = actions_spent or talk.tokens > self.budgets.tokens
+        return [UserPromptPart(wording.LAST_TURN)] * (spent or talk.turns + 1 >= self.turn_limit)
 
     def _nudge(self, reply: ModelResponse) -> str:
         if is_malformed(reply):
@@ -189,6 +195,8 @@ class Loop:
 
     async def _beat(self) -> None:
         while True:
-            with suppress(BadInput, Unreachable):  # The run's next step will meet it too.
-                await asyncio.to_thread(self.host.heartbeat, self.run.id)
+            # Silent during an outage, so that the arena gives that time back on resuming.
+            if not self.asker.failures:
+                with suppress(BadInput, Unreachable):  # The run's next step will meet it too.
+                    await asyncio.to_thread(self.host.heartbeat, self.run.id)
             await asyncio.sleep(HEARTBEAT_SECONDS)

@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import AsyncExitStack, suppress
 from dataclasses import dataclass
 from itertools import groupby
@@ -15,6 +16,9 @@ from buildoff.harness.prices import Tariff
 from buildoff.harness.speaker import Speaker
 from buildoff.rules.termination import Termination, is_settled
 
+ABOUT_ONE_SLOT = (403, 409, 429)
+"""Statuses of refusals to start a run, such as a quota, that leave the other slots possible."""
+
 
 @dataclass(eq=False)
 class Progress:
@@ -27,27 +31,25 @@ class Progress:
     note: str | None = None
     loop: Loop | None = None
     """Set while the run is under way."""
-    _turns: int = 0
     _totals: Totals | None = None
 
     def __post_init__(self) -> None:
         self.task = self.slot.task
         if earlier := self.slot.earlier:
             self.run, self.task, self.note = earlier.id, earlier.task, earlier.note
-            self.termination, self._turns = earlier.termination, earlier.turns
-            self._totals = earlier.usage
+            self.termination, self._totals = earlier.termination, earlier.usage
 
     @property
     def turns(self) -> int:
-        return self.loop.conversation.turns if self.loop else self._turns
+        return self.totals.get("replies", 0)
 
     @property
     def totals(self) -> Totals:
-        return self.loop.totals if self.loop else self._totals or {}
+        return {**(self._totals or {}), **(self.loop.totals if self.loop else {})}
 
     def leave_loop(self) -> None:
         """Lets go of the conversation, which can be large."""
-        self._turns, self._totals, self.loop = self.turns, self.totals, None
+        self._totals, self.loop = self.totals, None
 
 
 class Matrix:
@@ -71,6 +73,9 @@ class Matrix:
         """Why slots were left for a later command."""
         self._down: set[Entrant] = set()
         self._starting = asyncio.Lock()
+        for row in self.rows:
+            if not row.slot.is_done and {"cost_usd", "unconfirmed_usd"} <= row.totals.keys():
+                self._tariff(row, "a run that began with one cannot be priced to its end")
         if self.purse.caps.max_cost:
             self.purse.spent = sum(_most_spent(row.totals, self._tariff(row)) for row in self.rows)
 
@@ -80,6 +85,8 @@ class Matrix:
 
     async def run(self) -> None:
         minutes = self.purse.caps.max_minutes
+        # A thread for each run's slow tool, and one for its heartbeat.
+        asyncio.get_running_loop().set_default_executor(ThreadPoolExecutor(2 * self.parallel))
         async with AsyncExitStack() as stack:
             for speaker in self.speakers.values():
                 await stack.enter_async_context(speaker.model)
@@ -115,30 +122,42 @@ class Matrix:
     async def _run_slot(self, row: Progress) -> None:
         slot, host, board = row.slot, row.slot.entrant.host, self.stage.offer.board
         assert host, "a dry run's stage cannot be run"
-        # In the plan's order, since the task that the arena deals depends on the earlier runs.
-        async with self._starting:
-            run = await blocking(host.start, slot.task, board=board, seed=slot.seed, key=slot.key)
-        row.run, row.task, row.termination = run.id, run.task.id, run.termination
-        if run.termination is None:
-            row.note = None
-            row.loop = Loop(host, self.stage.craft, self.speakers[slot.entrant], self.purse, run)
-            self.on_change(row)
-            try:
-                await row.loop.drive()
-            finally:
-                ended = row.loop.ended
-                row.termination, row.note = ended.termination, ended.note
-                row.leave_loop()
-            if ended.provider_down:
-                self._down.add(slot.entrant)
+        try:
+            # In the plan's order, since the task that the arena deals depends on earlier runs.
+            async with self._starting:
+                run = await blocking(
+                    host.start, slot.task, board=board, seed=slot.seed, key=slot.key
+                )
+        except BadInput as refusal:
+            if refusal.status not in ABOUT_ONE_SLOT:
+                raise
+            row.note = str(refusal)
+        else:
+            row.run, row.task, row.termination = run.id, run.task.id, run.termination
+            if run.termination is None:
+                speaker = self.speakers[slot.entrant]
+                await self._drive(row, Loop(host, self.stage.craft, speaker, self.purse, run))
+            elif not is_settled(run.termination):
+                row.note = "The board does not let this run go on."
         self.on_change(row)
 
-    def _tariff(self, row: Progress) -> Tariff:
+    async def _drive(self, row: Progress, loop: Loop) -> None:
+        row.loop, row.note = loop, None
+        self.on_change(row)
+        try:
+            await loop.drive()
+        finally:
+            row.termination, row.note = loop.ended.termination, loop.ended.note
+            row.leave_loop()
+        if loop.ended.provider_down:
+            self._down.add(row.slot.entrant)
+
+    def _tariff(self, row: Progress, or_else: str = "a money cap cannot hold") -> Tariff:
         spec = row.slot.entrant.spec
         if tariff := self.speakers[row.slot.entrant].tariff:
             return tariff
         raise BadInput(
-            f"The price of {spec.model} is unknown, so a money cap cannot hold. Give --price "
+            f"The price of {spec.model} is unknown, so {or_else}. Give --price "
             "INPUT,OUTPUT in dollars for a million tokens, or `price` in the systems file."
         )
 

@@ -9,6 +9,7 @@ from buildoff.harness.craft import Craft
 from buildoff.harness.host import Host
 from buildoff.harness.spec import SystemSpec
 from buildoff.hashing import json_sha256
+from buildoff.rules.termination import is_settled
 
 MAX_SLOTS = 100_000
 
@@ -35,6 +36,10 @@ class Slot:
     key: str
     """The same in every command that plans this slot, which is how its run is found again."""
     earlier: RunSummary | None = None
+
+    @property
+    def is_done(self) -> bool:
+        return self.earlier is not None and is_settled(self.earlier.termination)
 
 
 @dataclass(frozen=True)

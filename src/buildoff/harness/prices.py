@@ -3,6 +3,7 @@
 from contextlib import suppress
 from dataclasses import dataclass
 from decimal import Decimal
+from typing import Any
 
 from genai_prices import Usage, calc_price
 from genai_prices.types import AbstractUsage, ModelPrice
@@ -48,7 +49,10 @@ def tariff_for(spec: SystemSpec) -> Tariff | None:
     if spec.price:
         return Tariff(_rates(spec.price))
     endpoint = spec.endpoint
-    places = ({"provider_api_url": endpoint.url}, {"provider_id": endpoint.vendor})
+    places: list[dict[str, Any]] = [
+        {"provider_api_url": endpoint.url},
+        {"provider_id": endpoint.vendor},
+    ]
     for place in (place for place in places if all(place.values())):
         with suppress(LookupError):
             rates = calc_price(Usage(), endpoint.model, **place).model_price

@@ -3,14 +3,16 @@
 import asyncio
 import json
 import random
+import re
 import time
 from dataclasses import dataclass
 from typing import cast
 
 from pydantic_ai import exceptions as errors
 from pydantic_ai.direct import model_request
-from pydantic_ai.messages import ModelMessage, ModelResponse
+from pydantic_ai.messages import ModelMessage, ModelResponse, TextPart
 from pydantic_ai.models import ModelRequestParameters
+from pydantic_ai.settings import ModelSettings
 from pydantic_ai.tools import ToolDefinition
 
 from buildoff.harness.conversation import as_entry, from_entries
@@ -23,6 +25,10 @@ FIRST_WAIT_SECONDS = 1.0
 LONGEST_WAIT_SECONDS = 120
 SHORTEST_SECRET = 8
 MAX_NOTE_CHARACTERS = 600
+MALFORMED = "MALFORMED_FUNCTION_CALL"
+"""Google's reason for stopping, when it drops a call that it cannot parse."""
+UNREADABLE_CALL = re.compile("Failed to parse input at pos|error parsing tool call|tool_use_failed")
+"""llama.cpp, Ollama and Groq answer a model's malformed call with an error of their own."""
 
 
 @dataclass
@@ -63,21 +69,34 @@ class Speaker:
     async def ask(self, messages: list[ModelMessage], seed: int, timeout: float) -> ModelResponse:
         settings = request_settings(self.endpoint, self.spec.sampling, seed, timeout)
         try:
-            reply = await model_request(
+            reply = await self._request(messages, settings)
+            text = json.dumps(as_entry(reply), ensure_ascii=False)
+            # A lone surrogate could be neither kept nor sent back.
+            entry = json.loads(self._without_key(text).encode(errors="replace"))
+        except errors.ModelContextWindowExceededError:
+            raise ContextFull from None
+        except Exception as error:  # Four libraries read replies, each with errors of its own.
+            raise self._failure(error) from None
+        if reply.finish_reason == "error" and not (reply.tool_calls or is_malformed(reply)):
+            raise ProviderFailure("The provider broke off its reply.", True, may_be_billed=True)
+        return cast(ModelResponse, from_entries([entry])[0])
+
+    async def _request(
+        self, messages: list[ModelMessage], settings: ModelSettings
+    ) -> ModelResponse:
+        try:
+            return await model_request(
                 self.model,
                 messages,
                 model_settings=settings,
                 model_request_parameters=self._parameters,
                 instrument=False,
             )
-        except errors.ModelContextWindowExceededError:
-            raise ContextFull from None
-        except Exception as error:  # Five libraries read the reply, each with errors of its own.
-            raise self._failure(error) from None
-        if reply.finish_reason == "error" and not (reply.tool_calls or is_malformed(reply)):
-            raise ProviderFailure("The provider broke off its reply.", True, may_be_billed=True)
-        entry = json.loads(self._without_key(json.dumps(as_entry(reply))))
-        return cast(ModelResponse, from_entries([entry])[0])
+        except errors.ModelHTTPError as error:
+            if not UNREADABLE_CALL.search(str(error.body)):
+                raise
+            said = TextPart(f"[The server could not read this reply: {error.body}]")
+            return ModelResponse([said], provider_details={"finish_reason": MALFORMED})
 
     def _failure(self, error: Exception) -> ProviderFailure:
         said = " ".join(self._without_key(str(error) or type(error).__name__).split())
@@ -110,9 +129,8 @@ class Speaker:
 
 
 def is_malformed(reply: ModelResponse) -> bool:
-    """Google drops a call that it cannot parse, and says so in the reason for stopping."""
     details = reply.provider_details or {}
-    return "MALFORMED_FUNCTION_CALL" in map(details.get, ("finish_reason", "native_finish_reason"))
+    return MALFORMED in map(details.get, ("finish_reason", "native_finish_reason"))
 
 
 def _definition(tool: Schema) -> ToolDefinition:
