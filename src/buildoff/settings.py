@@ -1,5 +1,6 @@
 """What an operator can set, through `BUILDOFF_*` variables or a command's options."""
 
+from contextlib import suppress
 from ipaddress import ip_network
 from pathlib import Path
 from typing import Any, Literal
@@ -61,28 +62,14 @@ class Settings(BaseSettings):
     def _known_scheme(cls, url: SecretStr | str | None, field: ValidationInfo) -> Any:
         text = url.get_secret_value() if isinstance(url, SecretStr) else url
         example, *others = _SCHEMES[str(field.field_name)]
-        if text is not None and not text.startswith((example.partition("//")[0] + "//", *others)):
-            raise ValueError(f"give a URL such as {example}")
-        return url
-
-    @field_validator("oidc_issuer", "github_url")
-    @classmethod
-    def _over_tls(cls, url: str | None) -> str | None:
-        parts = urlsplit(url or "")
-        is_local = parts.scheme == "http" and parts.hostname in ("127.0.0.1", "::1", "localhost")
-        if url is not None and not (is_local or (parts.scheme == "https" and parts.hostname)):
-            raise ValueError("give an https URL, since the client's secret is sent there")
-        return url and url.rstrip("/")
-
-    @field_validator("oidc_client_secret", "github_client_secret")
-    @classmethod
-    def _whole_provider(cls, secret: SecretStr | None, field: ValidationInfo) -> SecretStr | None:
-        is_oidc = field.field_name == "oidc_client_secret"
-        others = ["oidc_issuer", "oidc_client_id"] if is_oidc else ["github_client_id"]
-        if any(bool(field.data.get(name)) != bool(secret) for name in others):
-            names = " and ".join(f"BUILDOFF_{name}".upper() for name in others)
-            raise ValueError(f"set it together with {names}, or set none of them")
-        return secret
+        # The parser's own message could quote a password.
+        with suppress(ValueError):
+            if text is None or (
+                text.startswith((example.partition("//")[0] + "//", *others))
+                and urlsplit(text).port != 0
+            ):
+                return url
+        raise ValueError(f"give a URL such as {example}")
 
     @field_validator("queue")
     @classmethod
