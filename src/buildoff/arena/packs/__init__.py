@@ -134,8 +134,8 @@ def _content(pack: Pack) -> tuple[bool, dict[str, Brief]]:
     return pack.held_out, {brief.id: brief.titled() for brief in pack.briefs()}
 
 
-def rotate_pack(arena: Arena, tx: Connection, name: str) -> Pack:
-    """Adds the next version, with variations that no earlier one had.
+def next_rotation(tx: Connection, name: str) -> Pack:
+    """The pack's next version, with variations that no earlier one had.
 
     A held-out pack keeps only its templates, since retiring the old version publishes the rest.
     """
@@ -146,9 +146,7 @@ def rotate_pack(arena: Arena, tx: Connection, name: str) -> Pack:
             f'"{name}" has no template to draw from. Write its next version, and add that.'
         )
     changes = {"version": old.version + 1, "rotation": old.rotation + 1}
-    new = old.model_copy(update={**changes, "tasks": templates if old.held_out else old.tasks})
-    add_pack(arena, tx, new)
-    return new
+    return old.model_copy(update={**changes, "tasks": templates if old.held_out else old.tasks})
 
 
 def retire_pack(arena: Arena, tx: Connection, name: str, version: int | None = None) -> int:
