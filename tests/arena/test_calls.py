@@ -5,7 +5,7 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 from support.arenas import Builder, board_named, declare, pass_time
 
-from buildoff.arena.audit import audit_record
+from buildoff.arena.audit import audit_page, audit_record
 from buildoff.arena.calls import Call, call_tool
 from buildoff.arena.endings import EndRequest, current_run
 from buildoff.assembly import open_arena
@@ -56,6 +56,16 @@ def test_the_record_holds_rejected_retried_and_recovered_calls(arena):
     assert "outside the arena" in record["calls"][0]["error"]
     assert record["diagnostics"]["blocks_in_regions"] == {"doorway": 2}
     assert (record["diagnostics"]["floating_blocks"], record["diagnostics"]["validity"]) == (2, 0.6)
+
+
+def test_a_page_of_the_record_is_limited_in_size(arena, monkeypatch):
+    monkeypatch.setattr("buildoff.arena.audit.MAX_PAGE_BYTES", 25_000)
+    run = Builder(arena, declare(arena))
+    for _ in range(3):
+        run.call("finish", {"padding": "x" * 10_000})
+    current = current_run(arena, run.id)
+    with arena.db.read() as tx:
+        assert [audit_page(tx, current, start)["next_start"] for start in (0, 2)] == [2, None]
 
 
 def test_two_processes_can_take_one_run_s_calls_at_once(arena):

@@ -32,6 +32,7 @@ def test_a_system_gets_a_token_that_works_until_it_is_revoked(run, client):
         ((*ADD[:-1], "closed"), "track"),
         (("systems", "add", "a@1", *ADD[3:]), "'@'"),
         (("systems", "token", "nobody@1"), "no system"),
+        (("boards", "show", "caf\udce9"), "UTF-8"),
         (("tasks", "add", "missing.toml"), "missing.toml"),
         (("boards", "add", "open", "--track", "open"), "already a board"),
         (("boards", "set", "open", "--size", "513"), "512"),

@@ -1,6 +1,7 @@
 import pytest
 from support.arenas import Builder, board_named, declare, field_of, finish_run, vote_once, voter
 
+from buildoff.arena.endings import EndRequest, current_run
 from buildoff.arena.packs import STARTER, Pack, add_pack, read_pack
 from buildoff.arena.views import refresh_view
 
@@ -40,6 +41,12 @@ def test_a_board_says_what_it_is_about_and_what_it_is_not(arena, client):
     for expected in ("Structured Harness track", "creatures", contract, "not official results"):
         assert expected in page
     assert "It is not a confidence interval" in page
+
+
+def test_runs_reported_as_stopped_stand_beside_the_completion_rate(arena, client):
+    alpha, _ = field_of(arena)
+    current_run(arena, Builder(arena, alpha).id, alpha, EndRequest(reason="interrupted"))
+    assert "1 stopped" in text_of(client, "/boards/structured")
 
 
 def test_a_challenge_is_on_its_ballot_and_on_no_public_page(arena, client):

@@ -1,9 +1,10 @@
 """A run's audit record: everything needed to check and replay it."""
 
 from datetime import UTC, datetime
+from itertools import accumulate
 from typing import Any
 
-from sqlalchemy import Connection, Row, func, select
+from sqlalchemy import Connection, Row, Text, cast, func, select
 
 from buildoff.arena.boards import get_board
 from buildoff.arena.runs import Run
@@ -14,6 +15,7 @@ from buildoff.rules.contract import lock
 from buildoff.store.tables import calls
 
 MAX_CALLS_SHOWN = 20_000
+MAX_PAGE_BYTES = 32 * 2**20
 
 
 def timestamp(seconds: float | None) -> str | None:
@@ -63,6 +65,18 @@ def audit_record(
         "calls": logged,
         "next_start": start + limit if start + limit < run.calls else None,
     }
+
+
+def audit_page(
+    tx: Connection, run: Run, start: int = 0, limit: int = MAX_CALLS_SHOWN
+) -> dict[str, Any]:
+    """The record with as many calls as fit in one answer, and at least one."""
+    large = (calls.c.arguments, calls.c.answer, calls.c.operations)
+    sizes = select(*(func.length(cast(column, Text)) for column in large))
+    page = sizes.where(calls.c.run_id == run.id, calls.c.position >= start)
+    totals = accumulate(map(sum, tx.execute(page.order_by(calls.c.position).limit(limit))))
+    fitting = sum(total <= MAX_PAGE_BYTES for total in totals)
+    return audit_record(tx, run, start, min(limit, max(fitting, 1)))
 
 
 def _diagnostics(tx: Connection, run: Run) -> dict[str, Any]:

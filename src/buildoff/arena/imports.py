@@ -6,7 +6,7 @@ from pathlib import Path
 
 from sqlalchemy import Connection, select
 
-from buildoff.arena.boards import Board, create_board, find_board
+from buildoff.arena.boards import Board, create_board, find_board, get_board
 from buildoff.arena.core import Arena
 from buildoff.arena.endings import geometry_of
 from buildoff.arena.entries import Content, add_artifact, enter, set_listed
@@ -60,8 +60,7 @@ def import_builds(arena: Arena, name: str, tree: Path, prompts: Mapping[str, str
         for folder in briefs
         for system, path in files[folder]
     ]
-    with arena.db.write() as tx:
-        _add(arena, tx, _board(arena, tx, name), found, result)
+    _add(arena, name, found, result)
     return result
 
 
@@ -114,21 +113,34 @@ def _board(arena: Arena, tx: Connection, name: str) -> Board:
     return board
 
 
-def _add(arena: Arena, tx: Connection, board: Board, found: list[_Found], result: Imported) -> None:
-    known = {task.name: task for task in tasks_of(tx, board)}
-    stored = select(artifacts.c.system_id, artifacts.c.task_id, artifacts.c.blob)
-    present = {tuple(row) for row in tx.execute(stored.where(artifacts.c.board_id == board.id))}
-    for one in found:
-        task = _task(arena, tx, board, known, one.brief)
-        system = declare_system(arena, tx, one.declaration)
-        if (key := (system.id, task.id, one.content.blob)) in present:
-            result.already_there += 1
-            continue
-        present.add(key)
-        artifact = add_artifact(arena, tx, board, one.content, system_id=system.id, task_id=task.id)
-        enter(arena, tx, artifact)
-        set_listed(tx, True, artifacts.c.id == artifact.id)
-        result.added += 1
+def _add(arena: Arena, name: str, found: list[_Found], result: Imported) -> None:
+    # Whatever can be refused is settled before the first build goes in.
+    with arena.db.write() as tx:
+        board = _board(arena, tx, name)
+        known = {task.name: task for task in tasks_of(tx, board)}
+        task_ids = [_task(arena, tx, board, known, one.brief).id for one in found]
+        declared = {one.declaration.name: one.declaration for one in found}
+        system_ids = {key: declare_system(arena, tx, one).id for key, one in declared.items()}
+    for one, task_id in zip(found, task_ids, strict=True):
+        made_by = {"system_id": system_ids[one.declaration.name], "task_id": task_id}
+        # A transaction each, so that a large import does not hold up voting.
+        with arena.db.write() as tx:
+            is_new = _add_once(arena, tx, board, one.content, **made_by)
+        result.added += is_new
+        result.already_there += not is_new
+
+
+def _add_once(
+    arena: Arena, tx: Connection, board: Board, content: Content, system_id: int, task_id: int
+) -> bool:
+    get_board(tx, board.id, locked=True)
+    same = select(artifacts.c.id).filter_by(system_id=system_id, task_id=task_id, blob=content.blob)
+    if tx.scalar(same):
+        return False
+    artifact = add_artifact(arena, tx, board, content, system_id=system_id, task_id=task_id)
+    enter(arena, tx, artifact)
+    set_listed(tx, True, artifacts.c.id == artifact.id)
+    return True
 
 
 def _task(arena: Arena, tx: Connection, board: Board, known: dict[str, Task], brief: Brief) -> Task:

@@ -63,13 +63,15 @@ def main() -> None:
     # one another. NumPy reads this when it is first imported.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(
-            errors="backslashreplace"
-        )  # A name may not fit the terminal's encoding.
+        # A name may not fit the terminal's encoding.
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         app(prog_name="buildoff")
     except (BadInput, Unavailable) as error:
         say(error, err=True)
+        sys.exit(2)
+    except UnicodeEncodeError as error:
+        say(f"{error.object[:80]!r} is not valid text. Give it in UTF-8.", err=True)
         sys.exit(2)
     except OSError as error:
         say(f"{error.filename}: {error.strerror}." if error.filename else error, err=True)

@@ -6,7 +6,7 @@ from typing import Any
 from fastapi import Response
 from fastapi.responses import JSONResponse
 
-from buildoff.arena.audit import audit_record
+from buildoff.arena.audit import audit_page
 from buildoff.arena.downloads import DOWNLOADS, encode_download
 from buildoff.arena.gallery import Exhibit, get_exhibit, states_of, thumbnail
 from buildoff.arena.naming import makers_known_to, name_artifacts
@@ -79,6 +79,7 @@ def reveal(visit: Anyone, build_id: str) -> dict[str, Any]:
 @router.get("/builds/{build_id}/record", summary="Read a public build's audit record")
 def record(visit: Anyone, build_id: str, start: FirstCall = 0) -> Response:
     """The record names the system, so ask for the build's maker first."""
+    visit.spend("records")
     with visit.arena.db.read() as tx:
         if not makers_known_to(tx, visit.voter, [get_exhibit(tx, build_id).artifact.id]):
             raise BadInput(
@@ -86,4 +87,4 @@ def record(visit: Anyone, build_id: str, start: FirstCall = 0) -> Response:
                 code="not_named",
                 status=403,
             )
-        return JSONResponse(audit_record(tx, get_run(tx, build_id), start))
+        return JSONResponse(audit_page(tx, get_run(tx, build_id), start))

@@ -5,7 +5,7 @@ from typing import Annotated, Any
 from fastapi import Query, Response
 from fastapi.responses import JSONResponse
 
-from buildoff.arena.audit import MAX_CALLS_SHOWN, audit_record
+from buildoff.arena.audit import MAX_CALLS_SHOWN, audit_page
 from buildoff.arena.calls import Call, call_tool
 from buildoff.arena.endings import EndRequest, current_run
 from buildoff.arena.runs import RunRequest, start_run
@@ -66,4 +66,4 @@ def record(
     `diagnostics` and the `calls`; `next_start` is set while more calls follow."""
     run = current_run(agent.arena, run_id, agent.system)
     with agent.arena.db.read() as tx:
-        return JSONResponse(audit_record(tx, run, start, limit))
+        return JSONResponse(audit_page(tx, run, start, limit))
