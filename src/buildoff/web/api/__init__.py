@@ -11,10 +11,23 @@ from buildoff.web.api import (
     reports,
     rounds,
     runs,
+    studies,
 )
 
 # Routes are tried in order, so the busiest come first.
 ROUTERS = [
     module.router
-    for module in (ballots, runs, harness, games, rounds, boards, builds, league, reports, health)
+    for module in (
+        ballots,
+        runs,
+        harness,
+        games,
+        rounds,
+        boards,
+        builds,
+        league,
+        studies,
+        reports,
+        health,
+    )
 ]
