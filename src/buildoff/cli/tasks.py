@@ -122,11 +122,11 @@ def coverage(
     from buildoff.arena.boards import get_board
     from buildoff.arena.packs.coverage import coverage
     from buildoff.assembly import open_arena
-    from buildoff.studies.records import KINDS, study_on
+    from buildoff.studies.records import STUDY_BOARDS, study_on
 
     with open_arena(data) as arena, arena.db.read() as tx:
         found = get_board(tx, board)
-        pool = study_on(tx, found).protocol.systems if found.kind in KINDS.values() else []
+        pool = study_on(tx, found).protocol.systems if found.kind in STUDY_BOARDS.values() else []
         tables = coverage(tx, found, pool)
     if output is Format.JSON:
         return print_json({by: tables[by]} if by else tables)

@@ -3,7 +3,6 @@
 import json
 from collections.abc import Iterator
 from itertools import zip_longest
-from os.path import commonprefix
 from typing import Any
 
 TOLERANCE = 0.001
@@ -56,7 +55,7 @@ def row_differences(stated: bytes, worked_out: bytes) -> Iterator[str]:
 def text_differences(stated: bytes, worked_out: bytes) -> Iterator[str]:
     """The first place only, since one added line moves all the others."""
     if stated != worked_out:
-        at = len(commonprefix([stated, worked_out]))
+        at = next(n for n, (a, b) in enumerate(zip_longest(stated, worked_out)) if a != b)
         around, line = slice(max(at - _CONTEXT, 0), at + _CONTEXT), stated.count(b"\n", 0, at) + 1
         yield f"line {line} has {_text(stated[around])!r} for {_text(worked_out[around])!r}"
 

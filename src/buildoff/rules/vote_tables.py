@@ -87,9 +87,9 @@ def _table(
 ) -> pl.DataFrame:
     family = {task.id: task.family for task in collection.protocol.tasks}
     made: list[tuple[Any, ...]] = [
-        (a.system, b.system, outcome, a.task, family[a.task], v.voter, a.id, b.id, v.ballot)
-        + (round(v.cast_at.timestamp() * 1000),)
+        (a.system, b.system, outcome, a.task, family[a.task], v.voter, a.id, b.id, v.ballot, time)
         for a, b, outcome, v in rows
+        for time in [round(v.cast_at.timestamp() * 1000)]
     ]
     columns = zip(*made, strict=True) if made else ([] for _ in _SCHEMA)
     return pl.DataFrame(dict(zip(_SCHEMA, columns, strict=True)), _SCHEMA)

@@ -19,7 +19,7 @@ from buildoff.store.tables import ballots, boards, participants, runs, studies
 from buildoff.studies.briefs import offer_study_tasks, require_secrecy, tasks_in
 from buildoff.studies.feasibility import obstacles
 from buildoff.studies.file import StudyFile
-from buildoff.studies.records import KINDS, Study, find_studies, moment
+from buildoff.studies.records import STUDY_BOARDS, Study, find_studies, moment
 from buildoff.validation import validate
 
 _HISTORY = {"version", "changes", "earlier", "changed"}
@@ -67,8 +67,10 @@ def _protocol(
     built_in: Sequence[HarnessSystem],
 ) -> Protocol:
     pool = [_entrant(file, get_system(tx, label), {}) for label in file.systems]
-    for one in built_in:
-        pool.append(_entrant(file, declare_system(arena, tx, one.declaration), one.components))
+    pool += [
+        _entrant(file, declare_system(arena, tx, one.declaration), one.components)
+        for one in built_in
+    ]
     tasks = tasks_in(tx, file)
     if len(pool) < 2:
         raise BadInput(
@@ -166,7 +168,7 @@ def _new_board(arena: Arena, tx: Connection, protocol: Protocol) -> Board:
         arena,
         tx,
         protocol.name,
-        kind=KINDS[protocol.contract.kind],
+        kind=STUDY_BOARDS[protocol.contract.kind],
         track=protocol.track,
         contract=protocol.contract,
         title=protocol.title,

@@ -40,6 +40,7 @@ class StudyKind(BoardKind):
     """The modules that rate are imported where they are used, since every command loads this."""
 
     publishes_names = False
+    names_after_votes = False
 
     def page(self, board: Board) -> str:
         return f"/studies/{board.name}"

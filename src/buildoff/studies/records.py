@@ -12,7 +12,7 @@ from buildoff.rules.contract import ArtifactKind
 from buildoff.rules.protocol import Frozen, Protocol
 from buildoff.store.tables import studies
 
-KINDS: dict[ArtifactKind, str] = {"voxel": "study", "game": "game-study"}
+STUDY_BOARDS: dict[ArtifactKind, str] = {"voxel": "study", "game": "game-study"}
 MAX_CACHED_PROTOCOLS = 64
 
 Phase = Literal["building", "waiting", "voting", "stopped", "released", "replaced"]

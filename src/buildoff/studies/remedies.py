@@ -63,7 +63,8 @@ def _more_voters(check: Check, at: Standpoint) -> str:
         wanted = (f'{n} more who answer "{answer}" to {id_}' for (id_, answer), n in short.items())
         return f"Get votes from {'; '.join(wanted)}."
     if check.id == "voters":
-        return f"Get one vote each from {counted(round(check.limit - (check.value or 0)), 'new voter')}."
+        missing = round(check.limit - (check.value or 0))
+        return f"Get a vote from {counted(missing, 'new voter')}."
     return _collect(_to_dilute(check, at), at, " from voters other than the busiest")
 
 
