@@ -1,5 +1,6 @@
 """`buildoff run`."""
 
+import os
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -89,6 +90,8 @@ def run(
     specs = _specs(model or [], systems, {k: v for k, v in options.items() if v is not None})
     limits = {"max_cost": max_cost, "max_minutes": max_minutes, "max_turns": max_turns}
     caps = validate(Caps, limits, "run")
+    if token and not url and "BUILDOFF_TOKEN" not in os.environ:
+        raise BadInput("--token is for a remote arena. Give its address with --url.")
     if queue and url:
         raise BadInput("--queue needs the arena's own database, so it cannot go with --url.")
     if not (dry_run or queue):
