@@ -31,13 +31,9 @@ def offer_of(tx: Connection, board: Board, *, operator: bool = False) -> dict[st
 
 
 def list_runs(
-    tx: Connection,
-    *conditions: ColumnElement[bool],
-    start: int = 0,
-    limit: int | None = None,
-    newest_first: bool = False,
+    tx: Connection, *conditions: ColumnElement[bool], start: int = 0, limit: int | None = None
 ) -> list[dict[str, Any]]:
-    """The rows name systems and challenges, so the caller decides who sees them."""
+    """Oldest first. The rows name systems and challenges, so the caller decides who sees them."""
     query = (
         select(
             runs.c.public_id.label("id"),
@@ -52,6 +48,5 @@ def list_runs(
         .join(tasks, runs.c.task_id == tasks.c.id)
         .where(*conditions)
     )
-    order = runs.c.id.desc() if newest_first else runs.c.id.asc()
-    rows = tx.execute(query.order_by(order).offset(start).limit(limit)).mappings()
+    rows = tx.execute(query.order_by(runs.c.id).offset(start).limit(limit)).mappings()
     return [{**row, "started_at": timestamp(row["started_at"])} for row in rows]

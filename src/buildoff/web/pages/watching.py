@@ -6,32 +6,20 @@ from fastapi import Query, Response
 
 from buildoff.arena.audit import audit_record
 from buildoff.arena.endings import current_run
-from buildoff.arena.listing import list_runs
 from buildoff.arena.watching import build_so_far, require_watcher
-from buildoff.store.tables import systems
 from buildoff.voxel import wire
-from buildoff.web.access import Anyone, Member, Visit
+from buildoff.web.access import Anyone, Visit
 from buildoff.web.api.routing import BUILD_TYPE
 from buildoff.web.templating import page_router, render
 
 router = page_router()
 LATEST_CALLS = 12
-LATEST_RUNS = 100
 Key = Annotated[str, Query(max_length=100)]
 
 
 def _admit(visit: Visit, run_id: str, key: str) -> None:
     with visit.arena.db.read() as tx:
         require_watcher(visit.arena, tx, run_id, key, visit.account)
-
-
-@router.get("/watch")
-def own_runs(visit: Member) -> Response:
-    everybody = visit.account.has_role("operator")
-    own = [] if everybody else [systems.c.owner_id == visit.account.id]
-    with visit.arena.db.read() as tx:
-        latest = list_runs(tx, *own, limit=LATEST_RUNS, newest_first=True)
-    return render(visit, "watch_list.html", runs=latest)
 
 
 @router.get("/watch/{run_id}")
