@@ -1,15 +1,21 @@
 PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt --editable
+PYTEST := $(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile
 SOURCES := pyproject.toml constraints.txt package-lock.json hatch_build.py
 
-.PHONY: demo test lint constraints
+.PHONY: demo test test-services lint constraints
 
 demo: .venv/installed
 	$(BIN)/buildoff demo $(ARGS)
 
 test: .venv/installed-dev
-	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile $(ARGS)
+	$(PYTEST) $(ARGS)
+
+# What `make test` leaves out, then every test of an arena again on PostgreSQL.
+test-services: .venv/installed-dev
+	.ci/services $(PYTEST) -m 'services or slow' $(ARGS)
+	.ci/services $(PYTEST) -m 'not services' --postgres $(ARGS)
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check

@@ -92,7 +92,9 @@ _BY_PUBLIC_ID = select(runs).where(runs.c.public_id == bindparam("public_id"))
 
 
 def find_runs(tx: Connection, *conditions: ColumnElement[bool]) -> list[Run]:
-    return [Run(*row) for row in tx.execute(select(runs).where(*conditions).order_by(runs.c.id))]
+    # Sorted here, since for an ORDER BY SQLite would read every run instead of using an index.
+    found = (Run(*row) for row in tx.execute(select(runs).where(*conditions)))
+    return sorted(found, key=lambda run: run.id)
 
 
 def get_run(tx: Connection, run_id: str, system: System | None = None) -> Run:
