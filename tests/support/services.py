@@ -28,3 +28,35 @@ def scratch_database():
     finally:
         with psycopg.connect(server, autocommit=True) as admin:
             admin.execute(f"DROP DATABASE {name} WITH (FORCE)")
+
+
+def scratch_bucket():
+    """A new prefix in the test bucket."""
+    bucket = service("S3")
+    # Without these the library would look for Amazon, and for a machine's own credentials.
+    assert {"AWS_ENDPOINT_URL", "AWS_ACCESS_KEY_ID", "AWS_SECRET_ACCESS_KEY"} <= os.environ.keys()
+    return f"{bucket}/{secrets.token_hex(8)}"
+
+
+@contextmanager
+def database_down(url):
+    """Cuts every connection to the database, and refuses new ones until the block ends."""
+    import psycopg
+
+    name = make_url(url).database
+    with psycopg.connect(service("POSTGRES"), autocommit=True) as admin:
+        admin.execute(f"ALTER DATABASE {name} ALLOW_CONNECTIONS false")
+        admin.execute(
+            "SELECT pg_terminate_backend(pid, 5000) FROM pg_stat_activity WHERE datname = %s",
+            [name],
+        )
+        try:
+            yield
+        finally:
+            admin.execute(f"ALTER DATABASE {name} ALLOW_CONNECTIONS true")
+
+
+def use(monkeypatch, **settings):
+    """Sets `BUILDOFF_*` variables, for this process and those that it starts."""
+    for name, value in settings.items():
+        monkeypatch.setenv(f"BUILDOFF_{name.upper()}", str(value))
