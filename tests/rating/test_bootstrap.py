@@ -2,6 +2,7 @@ import pytest
 from support.vote_tables import by_system, records, simulated
 
 import buildoff
+from buildoff.rating import bootstrap
 
 UNITS = {"vote": ("voter", "task"), "voter": ("task",), "task": ("voter",)}
 
@@ -42,3 +43,9 @@ def test_one_voter_cannot_be_resampled():
     result = buildoff.rate(simulated(voters=1), method="bootstrap-voter")
     assert result.scope is None
     assert result.table["low"].is_null().all()
+
+
+def test_threads_leave_no_trace(monkeypatch):
+    alone = buildoff.rate(simulated(), method="bootstrap-vote", resamples=30).table
+    monkeypatch.setattr(bootstrap, "PARALLEL_PAIRS", 0)
+    assert buildoff.rate(simulated(), method="bootstrap-vote", resamples=30).table.equals(alone)

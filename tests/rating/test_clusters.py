@@ -25,12 +25,6 @@ def test_dense_and_sparse_sums_match_the_definition(voters, monkeypatch):
     assert groups[noise.VOTER].meat == pytest.approx(scores.T @ scores)
 
 
-def test_grouping_in_threads_gives_the_same_variances(monkeypatch):
-    alone = fitted()[0].spread.variance
-    monkeypatch.setattr(noise, "PARALLEL_ROWS", 1)
-    assert np.array_equal(fitted()[0].spread.variance, alone)
-
-
 @pytest.mark.parametrize("largest", [5, 10**6, 2**62])
 def test_keys_of_any_size_are_sorted_and_numbered(largest):
     keys = np.random.default_rng(0).integers(largest, size=100)

@@ -4,7 +4,9 @@ Percentiles of the draws are too narrow with few or unequal clusters. So the dra
 variance, whose bias and degrees of freedom come from the cluster sizes, and the interval uses t.
 """
 
+import os
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 
 import numpy as np
@@ -22,6 +24,9 @@ from buildoff.rating.options import Options
 LEAST_PRIOR = 1.0
 QUICK_STEPS = 12
 CLOSE_ENOUGH = 1e-4
+# From here a draw spends most of its time in NumPy, outside the GIL.
+PARALLEL_PAIRS = 5000
+MAX_THREADS = 4
 
 # Draws the games of each pair, and the points of its first system.
 Draw = Callable[[np.random.Generator], tuple[Floats, Floats]]
@@ -54,8 +59,13 @@ def bootstrap_spread(
     columns = [votes.labels[name].codes for shared in clusters for name in shared]
     draw = _by_cluster(votes, pairs, columns[0]) if columns else _by_vote(votes, pairs)
     refit = _Refit(votes, pairs, max(options.prior, LEAST_PRIOR))
-    rng = np.random.default_rng(options.seed)
-    draws = np.array([refit(*draw(rng)) for _ in range(options.resamples)])
+    # Each draw has a stream of its own, so the number of threads leaves no trace.
+    streams = np.random.default_rng(options.seed).spawn(options.resamples)
+    if len(pairs.first) < PARALLEL_PAIRS:
+        draws = np.array([refit(*draw(rng)) for rng in streams])
+    else:
+        with ThreadPoolExecutor(min(os.cpu_count() or 1, MAX_THREADS)) as pool:
+            draws = np.array(list(pool.map(lambda rng: refit(*draw(rng)), streams)))
     draws -= draws @ linear.centring
     model = expected_sandwich(Noise.estimate(groups, clusters), clusters)
     variance = contrasts(np.cov(draws, rowvar=False))

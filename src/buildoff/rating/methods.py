@@ -33,8 +33,6 @@ def _by_method(groups: Groupings, theta: Floats, options: Options) -> tuple[Spre
     if options.method is Method.CROSSED:
         if not groups.varies(VOTE):
             return None
-        if options.scope is Scope.TASKS and groups.linear.votes.labels.keys() >= TASK | VOTER:
-            groups.prepare([TASK | VOTER, VOTER, TASK])
         fresh, given = widest(groups, options.scope)
         return crossed_spread(groups, fresh), given
     clusters = _clusters(groups, options.method)

@@ -8,7 +8,6 @@ fitted ratings (a moment estimator in the manner of Henderson 1953).
 A grouping is named by the set of what its votes share. An artifact belongs to one task.
 """
 
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -24,7 +23,6 @@ RUN: Shared = frozenset({"task", "run"})
 VOTER: Shared = frozenset({"voter"})
 VOTE: Shared = frozenset({"task", "run", "voter", "vote"})
 NEGLIGIBLE = 1e-9
-PARALLEL_ROWS = 200_000
 
 
 class Groupings:
@@ -38,12 +36,6 @@ class Groupings:
         if shared not in self._found:
             self._found[shared] = self._group(shared)
         return self._found[shared]
-
-    def prepare(self, wanted: list[Shared]) -> None:
-        """Sorts a large table's groupings side by side, which NumPy does without the GIL."""
-        if len(self.linear.votes) >= PARALLEL_ROWS:
-            with ThreadPoolExecutor(2) as pool:
-                list(pool.map(self.__getitem__, wanted))
 
     def _group(self, shared: Shared) -> Grouping:
         if shared == VOTE:
