@@ -35,8 +35,7 @@ def create_app(arena: Arena, *, jobs: bool = True) -> FastAPI:
         title="buildoff",
         version=version("buildoff"),
         lifespan=lifespan,
-        docs_url=None,
-        redoc_url=None,
+        openapi_url=None,
     )
     app.state.arena = arena
     app.state.providers = providers_of(arena.settings)

@@ -4,6 +4,7 @@ from collections import defaultdict
 from typing import Any
 
 from fastapi import Response
+from fastapi.responses import JSONResponse
 
 from buildoff.arena.boards import get_board
 from buildoff.voxel.toolsets import tool_set
@@ -25,6 +26,11 @@ def connect(visit: Anyone) -> Response:
 @router.get("/methodology")
 def methodology(visit: Anyone) -> Response:
     return render(visit, "methodology.html")
+
+
+@router.get("/openapi.json")
+def api_schema(visit: Anyone) -> Response:
+    return JSONResponse(visit.request.app.openapi())
 
 
 @router.get("/docs")
