@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from buildoff.studies.file import StudyFile
 
 
-class GameStudyKind(StudyKind, RoundKind):
+class GameStudyKind(StudyKind, RoundKind):  # type: ignore[misc]  # Its standings are a study's.
     """A study's rules over a round's games, play time and sliders."""
 
     def contract_for(self, file: "StudyFile") -> Contract:

@@ -77,7 +77,7 @@ def test_a_pack_cannot_change_silently_or_take_another_s_id(arena):
 def test_a_retired_pack_is_not_dealt(arena):
     add(arena, hut="A hut.")
     with arena.db.write() as tx:
-        retire_pack(tx, "starter")
+        retire_pack(arena, tx, "starter")
     assert list(offered(arena)) == ["hut"]
 
 

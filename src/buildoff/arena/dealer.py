@@ -31,6 +31,7 @@ class Dealt:
     ballot: Ballot
     board: Board
     task: Task
+    prompt: str
 
 
 def deal(
@@ -57,7 +58,8 @@ def deal(
         ballot = ballot or next((spare for spare in held if spare.id != holding), None)
         if ballot is None:
             raise _no_ballot(arena.kind(board).why_no_ballot(tx, board))
-        return Dealt(ballot, board, roster.tasks[ballot.left_id])
+        its = roster.tasks[ballot.left_id]
+        return Dealt(ballot, board, its, arena.kind(board).prompt_on(tx, board, ballot, its))
 
 
 def _no_ballot(reason: str) -> BadInput:

@@ -32,6 +32,9 @@ class BoardKind:
     """Whether makers are public by design. A named artifact is then dealt last and its vote is
     flagged; otherwise it is never dealt to that voter again."""
 
+    names_after_votes: ClassVar[bool] = True
+    """Whether the voting page offers to say who made the two."""
+
     voters_choose_tasks: ClassVar[bool] = False
     """Whether a voter may ask for a ballot on a task of their choice."""
 
@@ -64,6 +67,12 @@ class BoardKind:
 
     def run_started(self, arena: Arena, tx: Connection, board: Board, run: Run) -> None:
         pass
+
+    def run_to_resume(
+        self, tx: Connection, board: Board, system: System, request: RunRequest
+    ) -> Run | None:
+        """The stopped run that a request without a key goes on with, in place of a new one."""
+        return None
 
     def may_resume(self, tx: Connection, board: Board, run: Run) -> bool:
         return True
@@ -99,6 +108,10 @@ class BoardKind:
             f"{board.title} has no pair to compare yet. "
             "Two systems must each finish a run of the same task."
         )
+
+    def prompt_on(self, tx: Connection, board: Board, ballot: Ballot, task: Task) -> str:
+        """What the voter reads. It is asked each time that the ballot is dealt."""
+        return task.prompt
 
     def artifact_url(self, arena: Arena, ballot: Ballot, side: Side) -> str:
         """It must say nothing about the artifact, and differ for each ballot."""

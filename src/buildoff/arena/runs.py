@@ -148,6 +148,8 @@ def start_run(
         keyed = runs.c.system_id == system.id, runs.c.idempotency_key == key
         if key and (earlier := find_runs(tx, *keyed)):
             run = _resume(arena, tx, board, earlier[0], request)
+        elif not key and (stopped := arena.kind(board).run_to_resume(tx, board, system, request)):
+            run = _resume(arena, tx, board, stopped, request)
         else:
             run = _new_run(arena, tx, board, system, request, key, operator)
         return _briefing(arena, tx, board, run)

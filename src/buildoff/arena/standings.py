@@ -56,6 +56,7 @@ class Standings(BaseModel):
     tasks: int
     official: bool = False
     notice: str = NOTICE
+    level: float = Field(0.95, description="Of the intervals. It is higher at a study's looks.")
     scope: str | None = Field(None, description="What the intervals treat as fresh on a repeat.")
     notes: list[str] = []
     votes_cast: int

@@ -55,16 +55,6 @@ class Task:
     def as_json(self) -> dict[str, str]:
         return {"id": self.name, "title": self.title, "family": self.family, "prompt": self.prompt}
 
-    def as_brief(self) -> Brief:
-        return Brief(
-            id=self.name,
-            prompt=self.prompt,
-            title=self.title,
-            family=self.family,
-            challenge=not self.public,
-            keep_empty=self.keep_empty,
-        )
-
     def fits(self, size: Corner) -> bool:
         corners = (corner for region in self.keep_empty.values() for corner in region)
         return all(at < side for corner in corners for at, side in zip(corner, size, strict=True))

@@ -82,7 +82,7 @@ def show(name: str, data: DataOption = DEFAULT_DATA, output: FormatOption = Form
         [
             "system",
             ">rating",
-            ">95% interval",
+            f">{100 * standings.level:.4g}% interval",
             ">ranks",
             ">W-L-T",
             ">finished",

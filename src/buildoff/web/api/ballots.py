@@ -47,7 +47,7 @@ async def deal_ballot(visit: Anyone, board: str, body: BallotRequest | None = No
     return BallotAnswer(
         id=dealt.ballot.id,
         kind=dealt.board.contract.kind,
-        prompt=dealt.task.prompt,
+        prompt=dealt.prompt,
         left=BallotSide(url=kind.artifact_url(arena, dealt.ballot, "left")),
         right=BallotSide(url=kind.artifact_url(arena, dealt.ballot, "right")),
     )

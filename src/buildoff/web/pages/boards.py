@@ -11,6 +11,7 @@ from buildoff.arena.boards import get_public_board, list_boards
 from buildoff.arena.standings import Standings
 from buildoff.arena.views import read_view
 from buildoff.web.access import Anyone, Visit
+from buildoff.web.forms import see_other
 from buildoff.web.templating import page_router, render, templates
 
 router = page_router()
@@ -44,7 +45,11 @@ def first_board(visit: Anyone) -> Response:
 
 @router.get("/boards/{name}")
 def leaderboard(visit: Anyone, name: str) -> Response:
-    return render(visit, "board.html", **board_context(visit, name))
+    context = board_context(visit, name)
+    own_page = visit.arena.kind(context["board"]).page(context["board"])
+    if not context["standings"].ratings and own_page != f"/boards/{name}":
+        return see_other(own_page)  # It can say why there is nothing to list.
+    return render(visit, "board.html", **context)
 
 
 @router.get("/boards/{name}/evidence")

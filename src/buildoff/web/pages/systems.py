@@ -41,9 +41,10 @@ def _render(visit: Visit, label: str, builds: dict[str, Any] | None) -> Response
         system, boards = get_system(tx, label), list_boards(tx)
         has_builds = bool(exhibits(tx, artifacts.c.system_id == system.id, limit=1))
     places = [
-        (board, row)
+        (board, standings.level, row)
         for board in boards
-        for row in parse_standings(read_view(visit.arena, board, "standings").content).ratings
+        for standings in [parse_standings(read_view(visit.arena, board, "standings").content)]
+        for row in standings.ratings
         if row.system == label
     ]
     context = {"system": system, "places": places, "has_builds": has_builds, "builds": builds}

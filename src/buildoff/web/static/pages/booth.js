@@ -124,6 +124,6 @@ export class Booth {
       ? [" A was ", systemLink(makers.left), " and B was ", systemLink(makers.right), "."]
       : [];
     element("status").replaceChildren(this.#last.summary, ...names);
-    element("reveal").hidden = Boolean(makers);
+    element("reveal").hidden = Boolean(makers) || element("reveal").disabled;
   }
 }
