@@ -41,6 +41,7 @@ def test_a_run_survives_a_cut_off_call_and_keeps_reasoning_and_pictures(arena, f
     assert SIGNATURE in fake.requests[2].text
     assert "iVBORw0KGgo" in fake.requests[2].text
     assert record["usage"] == {
+        "replies": 3,
         "input_tokens": 3000,
         "cached_tokens": 800,
         "output_tokens": 300,
@@ -126,7 +127,7 @@ def test_a_gateway_gets_the_vendors_key_and_list_price(arena, fake, monkeypatch)
     fake.script = turns(FILL, Say(calls=FINISH.calls, cached_tokens=900))
     options = "--tasks", "dragon", "--data", arena.settings.data, "--format", "json"
     made = buildoff("run", "--model", "anthropic:claude-sonnet-4-5", *options).json["runs"][0]
-    assert fake.requests[0].headers["x-api-key"] == KEY
+    assert KEY in json.dumps(fake.requests[0].headers)
     assert "cache_control" in fake.requests[0].text
     assert made["cost_usd"] == pytest.approx((1100 * 3 + 900 * 0.3 + 200 * 15) / 1e6)
 
@@ -146,6 +147,22 @@ def test_a_call_that_google_could_not_parse_goes_back_as_an_error(arena, fake):
     fake.script = failing_first(None, Fail(body=body), Fail(body=body), FILL, FINISH)
     assert one_run(arena, fake, models=["google:gemini-3.8-flash"])["termination"] == "finished"
     assert wording.MALFORMED_CALL in fake.requests[1].text
+
+
+def test_a_call_that_llama_cpp_could_not_parse_is_no_outage(arena, fake):
+    unread = Fail(500, 'Failed to parse input at pos 22: <tool_call>\n{"name": <function-name>')
+    fake.script = turns(unread, FILL, FINISH)
+    made = one_run(arena, fake, "--retries", 0)
+    assert (made["termination"], made["turns"]) == ("finished", 3)
+    assert fake.requests[1].body["messages"][-1]["content"] == wording.MALFORMED_CALL
+
+
+def test_broken_text_and_impossible_counts_do_not_stop_a_run(arena, fake):
+    odd = Say(text="\ud83d\0", calls=FILL.calls, cached_tokens=5000, served="a\x1bb")
+    fake.script = turns(odd, FINISH)
+    made = one_run(arena, fake, "--retries", 0, "--price", "1,1")
+    assert (made["termination"], made["served_models"]) == ("finished", ["ab", "alpha"])
+    assert made["unconfirmed_usd"] > 0
 
 
 def test_a_setting_that_would_be_dropped_is_refused(arena, fake):

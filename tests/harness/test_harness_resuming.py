@@ -8,7 +8,7 @@ from support.harness import FILL, FINISH, all_runs, arguments, one_run, record_o
 from support.providers import Fail, Say, turns
 from support.servers import wait_for
 
-from buildoff.arena.endings import current_run, end_overdue_runs
+from buildoff.arena.endings import EndRequest, current_run, end_overdue_runs
 from buildoff.arena.runs import hear_from
 from buildoff.arena.systems import get_system
 from buildoff.harness.local import LocalHost
@@ -97,6 +97,25 @@ def test_a_run_that_was_alive_or_never_sent_heartbeats_times_out(arena, last_hea
     pass_time(arena, 86_400)
     Builder(arena, system, key="slot")
     assert current_run(arena, slow.id).termination == "timed_out"
+
+
+def test_an_outage_gives_its_time_back_but_time_spent_calling_is_kept(arena):
+    system = declare(arena, harness="buildoff")
+    hit = Builder(arena, system, key="slot")
+    pass_time(arena, 1_000)
+    hit.fill()
+    pass_time(arena, 2_500)
+    current_run(arena, hit.id, end=EndRequest(reason="provider_error"))
+    for _ in range(2):
+        assert 2_500 < Builder(arena, system, key="slot").briefing["remaining"]["seconds"] <= 2_600
+        current_run(arena, hit.id, end=EndRequest(reason="provider_error"))
+
+
+def test_a_run_that_began_with_a_price_is_not_resumed_without_one(arena, fake):
+    run(arena, fake, "--price", "1,1", "--max-turns", 1)
+    refused = run(arena, fake)
+    assert (refused.status, len(fake.requests)) == (2, 1)
+    assert "Give --price" in refused.err
 
 
 def test_a_new_contract_seed_or_setting_makes_new_runs(arena, fake):
