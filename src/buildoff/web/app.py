@@ -42,7 +42,7 @@ def create_app(arena: Arena, *, jobs: bool = True) -> FastAPI:
     app.state.rate_limit = RateLimit(arena)
     app.state.batches = Batches(arena.db)
     app.state.metrics = new_registry(arena)
-    for router in (*api.ROUTERS, mcp_router, *pages.ROUTERS):
+    for router in (mcp_router, *api.ROUTERS, *pages.ROUTERS):
         app.include_router(router)
     app.mount("/static", Assets())
     handle_errors(app)
