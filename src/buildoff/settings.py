@@ -78,6 +78,25 @@ class Settings(BaseSettings):
             raise ValueError("the queue is kept in PostgreSQL, so set BUILDOFF_DATABASE_URL too")
         return queue
 
+    @field_validator("oidc_issuer", "github_url")
+    @classmethod
+    def _over_tls(cls, url: str | None) -> str | None:
+        parts = urlsplit(url or "")
+        is_local = parts.scheme == "http" and parts.hostname in ("127.0.0.1", "::1", "localhost")
+        if url is not None and not (is_local or (parts.scheme == "https" and parts.hostname)):
+            raise ValueError("give an https URL, since the client's secret is sent there")
+        return url and url.rstrip("/")
+
+    @field_validator("oidc_client_secret", "github_client_secret")
+    @classmethod
+    def _whole_provider(cls, secret: SecretStr | None, field: ValidationInfo) -> SecretStr | None:
+        is_oidc = field.field_name == "oidc_client_secret"
+        others = ["oidc_issuer", "oidc_client_id"] if is_oidc else ["github_client_id"]
+        if any(bool(field.data.get(name)) != bool(secret) for name in others):
+            names = " and ".join(f"BUILDOFF_{name}".upper() for name in others)
+            raise ValueError(f"set it together with {names}, or set none of them")
+        return secret
+
     @field_validator("trusted_proxies")
     @classmethod
     def _networks_only(cls, proxies: str) -> str:
