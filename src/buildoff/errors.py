@@ -26,7 +26,7 @@ class BadInput(ValueError):
 class Unavailable(Exception):
     """The database or the blob storage failed, through no fault of the request.
 
-    HTTP answers 503 with `problem` alone, since the cause may name hosts and paths.
+    HTTP answers 503. Only an operator sees it `in_full`, since the cause may name hosts and paths.
     """
 
     def __init__(self, problem: str, cause: object) -> None:
@@ -34,6 +34,10 @@ class Unavailable(Exception):
         self.problem = problem
 
     def __str__(self) -> str:
+        return f"{self.problem}. Try again shortly."
+
+    @property
+    def in_full(self) -> str:
         return f"{self.problem}: {self.args[1]}"
 
 

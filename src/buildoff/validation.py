@@ -82,8 +82,9 @@ def read_text(path: Path) -> str:
 
 
 def read_toml(model: type[Model], path: Path) -> Model:
+    text = read_text(path)
     try:
-        document = tomllib.loads(read_text(path))
-    except (tomllib.TOMLDecodeError, RecursionError) as error:
+        document = tomllib.loads(text)
+    except (ValueError, RecursionError) as error:
         raise BadInput(f"{path} is not valid TOML: {error}.") from None
     return validate(model, document, path)

@@ -71,7 +71,10 @@ def main() -> None:
         sys.stdout.reconfigure(errors="backslashreplace")
     try:
         app(prog_name="buildoff")
-    except (BadInput, Unavailable) as error:
+    except Unavailable as error:
+        say(error.in_full, err=True)
+        sys.exit(2)
+    except BadInput as error:
         say(error, err=True)
         sys.exit(2)
     except UnicodeEncodeError as error:

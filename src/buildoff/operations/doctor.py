@@ -59,7 +59,7 @@ def examine(settings: Settings) -> Findings:
     except Unavailable as error:
         if error.problem != DAMAGED:
             raise
-        findings.add(f"{error}.")
+        findings.add(f"{error.in_full}.")
     return findings
 
 

@@ -57,8 +57,8 @@ def handle_errors(app: FastAPI) -> None:
 
     @app.exception_handler(Unavailable)
     def unavailable(request: Request, error: Unavailable) -> Response:
-        log.error("%s", error)
-        message = f"{error.problem}. Try again shortly."
+        log.error("%s", error.in_full)
+        message = str(error)
         headers = {"Retry-After": str(RETRY_SECONDS)}
         if _wants_page(request):
             # A page needs the database, which may be what has just failed.

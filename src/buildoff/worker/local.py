@@ -33,7 +33,7 @@ def background_jobs(arena: Arena) -> Iterator[None]:
             try:
                 scheduler.tick()
             except Unavailable as error:
-                log.warning("%s", error)
+                log.warning("%s", error.in_full)
             except Exception:
                 log.exception("Background jobs failed, and will be tried again.")
 

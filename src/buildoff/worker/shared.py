@@ -56,7 +56,7 @@ async def _for_ever(step: Callable[[], Awaitable[None]]) -> None:
             with reaching_queue():
                 await step()
         except Unavailable as error:
-            log.warning("%s", error)
+            log.warning("%s", error.in_full)
         except Exception:
             log.exception("Background jobs failed, and will be tried again.")
         if this.cancelling():  # An error on the way out must not undo a request to stop.
