@@ -5,8 +5,9 @@ from dataclasses import dataclass
 from sqlalchemy import Connection, func, select
 
 from buildoff.arena.accounts.people import Account, get_account
+from buildoff.arena.boards import Board, get_board
 from buildoff.arena.core import Arena
-from buildoff.arena.entries import get_artifact, is_hidden
+from buildoff.arena.entries import Artifact, get_artifact, is_hidden
 from buildoff.arena.moderation.reports import IS_WAITING
 from buildoff.arena.moderation.subjects import Subject, describe
 from buildoff.arena.naming import name_artifacts
@@ -24,8 +25,8 @@ class Case:
     subject: str
     about: str
     brief: str
-    build: int | None
-    """The artifact's id, if it is a voxel build."""
+    artifact: Artifact | None
+    board: Board | None
     reasons: list[str]
 
 
@@ -41,9 +42,9 @@ def _case(tx: Connection, task_id: int, artifact_id: int | None) -> Case:
     subject = Subject.of_content(task_id, artifact_id)
     same = reports.c.task_id == task_id, reports.c.artifact_id == artifact_id
     reasons = tx.scalars(select(reports.c.reason).where(IS_WAITING, *same).order_by(reports.c.id))
-    is_build = artifact_id and get_artifact(tx, artifact_id).kind == "voxel"
-    build, brief = artifact_id if is_build else None, get_task(tx, task_id).prompt
-    return Case(str(subject), describe(tx, subject), brief, build, list(reasons))
+    artifact = get_artifact(tx, artifact_id) if artifact_id else None
+    board, brief = artifact and get_board(tx, artifact.board_id), get_task(tx, task_id).prompt
+    return Case(str(subject), describe(tx, subject), brief, artifact, board, list(reasons))
 
 
 def author_of(arena: Arena, tx: Connection, subject: Subject, asker: Voter) -> Account:

@@ -5,13 +5,13 @@ from typing import Annotated
 from fastapi import Form, Response
 
 from buildoff.arena.entries import get_artifact
-from buildoff.arena.naming import makers_known_to, name_artifacts
 from buildoff.league.duels import duel_terms
 from buildoff.league.lots import BOARD, Founding, found_lot, get_lot, public_lots
 from buildoff.league.pictures import hidden_artifacts, pictures_of
 from buildoff.league.showing import HISTORY_PAGE, lot_history, lot_state
 from buildoff.validation import validate
 from buildoff.web.access import Anyone, Member
+from buildoff.web.api.rounds import note_names_shown
 from buildoff.web.forms import see_other
 from buildoff.web.pages.boards import board_context
 from buildoff.web.pages.gallery import PageNumber
@@ -66,11 +66,7 @@ def lot_page(visit: Anyone, lot_id: str, page: PageNumber = 1) -> Response:
             "lot": lot_state(tx, lot),
             "pictures": pictures_of(visit.arena, lot, hidden_artifacts(tx)),
         }
-        is_news = build and not makers_known_to(tx, visit.voter, [build.id])
-    if build and is_news:
-        # Of the builds that this page ties to a maker, only the holder's can be dealt again.
-        visit.spend("reveals")
-        with visit.arena.db.write() as tx:
-            name_artifacts(visit.arena, tx, visit.voter, [build.id])
+    # Of the builds that this page ties to a maker, only the holder's can be dealt again.
+    note_names_shown(visit, [build.id] if build else [])
     paging = {"page": page, "page_size": HISTORY_PAGE}
     return render(visit, "league/lot.html", **context, **paging, build=build, history=history)

@@ -73,7 +73,8 @@ export function neighbour(cells, from, [right, down]) {
     // The view squashes the ground, which this undoes.
     const [x, y] = [cell.x - from.x, (cell.y - from.y) / Math.sin(PITCH)];
     const ahead = x * right + y * down;
-    const cost = ahead + 2 * Math.abs(x * down - y * right);
+    // Any more weight would favour diagonal steps, which reach only every other lot.
+    const cost = ahead + 1.2 * Math.abs(x * down - y * right);
     if (ahead > 1 && cost < least) [best, least] = [cell, cost];
   }
   return best;
