@@ -23,6 +23,13 @@ from buildoff.store.files import write_once
 T = TypeVar("T")
 BUSY_SECONDS = 30
 DAMAGED = "The database is damaged"
+PATIENCE = {
+    "connect_timeout": 5,
+    "keepalives_idle": 10,
+    "keepalives_interval": 2,
+    "tcp_user_timeout": 15_000,
+}
+"""How soon a PostgreSQL server that has gone silent is given up."""
 
 
 class _Together(threading.local):
@@ -186,6 +193,8 @@ class Sqlite(Database):
         connection.execute("PRAGMA journal_mode = WAL")
         connection.execute(f"PRAGMA synchronous = {'FULL' if self._syncing else 'NORMAL'}")
         connection.execute("PRAGMA foreign_keys = ON")
+        # The log grows while a backup or a fit reads, and would otherwise keep that size.
+        connection.execute(f"PRAGMA journal_size_limit = {64 * 2**20}")
 
     def _outage(self, error: DBAPIError) -> str | None:
         return self._OUTAGES.get(getattr(error.orig, "sqlite_errorcode", 0) & 0xFF)
@@ -221,7 +230,7 @@ class Postgres(Database):
                 make_url(url).set(drivername="postgresql+psycopg"),
                 # Writers that wait for a lock must leave connections for the readers.
                 threading.Semaphore(4),
-                connect_args={"autocommit": True, "connect_timeout": 5, "tcp_user_timeout": 15_000},
+                connect_args={"autocommit": True, **PATIENCE},
                 pool_size=10,
                 max_overflow=10,
                 pool_timeout=BUSY_SECONDS,
@@ -229,6 +238,11 @@ class Postgres(Database):
 
     def _configure(self, connection: Any, _record: Any) -> None:
         connection.execute(f"SET lock_timeout = '{BUSY_SECONDS}s'")
+        # So that a machine which dies while it writes does not keep the lock for hours.
+        connection.execute(
+            "SET tcp_keepalives_idle = 10; SET tcp_keepalives_interval = 2; "
+            "SET tcp_user_timeout = 15000"
+        )
         if not self._syncing:
             connection.execute("SET synchronous_commit = off")
 
