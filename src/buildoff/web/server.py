@@ -7,6 +7,7 @@ import uvicorn
 from buildoff.arena.core import Arena
 from buildoff.errors import BadInput
 from buildoff.web.app import create_app
+from buildoff.web.protocol import BoundedProtocol
 
 BACKLOG = 2_048
 
@@ -35,6 +36,8 @@ def server_for(arena: Arena, *, jobs: bool = True) -> uvicorn.Server:
     # The access log is off because it would hold voters' addresses.
     config = uvicorn.Config(
         create_app(arena, jobs=jobs),
+        http=BoundedProtocol,
+        ws="none",
         log_config=None,
         access_log=False,
         proxy_headers=bool(proxies),
