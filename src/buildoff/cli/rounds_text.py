@@ -124,8 +124,8 @@ def show_published(board: "Board", done: "Published", output: Format) -> None:
     usual = max(need.voters, -(-need.votes // USUAL_VOTES_EACH))
     gate = (
         f"Ratings appear when each has {MIN_COMPARISONS} counted comparisons. That takes about "
-        f"{need.votes:,} more votes, from at least {need.voters:,} voters, since nobody votes twice "
-        f"on the same two games; plan on {usual:,}, at up to {USUAL_VOTES_EACH} votes each."
+        f"{need.votes:,} more votes, from at least {need.voters:,} voters, since nobody votes "
+        f"twice on the same two games. Plan on {usual:,}, at up to {USUAL_VOTES_EACH} votes each."
     )
     lines = [
         f"{board.name} is open at /vote/{board.name}: {len(done.entered)} games entered, "

@@ -9,6 +9,8 @@ from buildoff.game.bundle import CODE, PAGE, SCRIPT, Bundle, Copy, address_of, m
 from buildoff.game.references import references_in
 
 MAX_OUTSIDE = 500
+MAX_REFERENCES = 20_000
+MAX_PREFIX_CHARACTERS = 200
 _HOME = "https://game.invalid/"
 
 
@@ -23,10 +25,11 @@ def trace(
     bundle: Bundle, fetch: Callable[[str], Copy | None] | None = None, also: Iterable[str] = ()
 ) -> Outside:
     """Without `fetch`, no host is contacted. `also` are URLs that the game was seen to ask for."""
-    copies, missing = dict(bundle.manifest.copies), []
+    copies, missing = dict(bundle.manifest.copies), list[str]()
     waiting, seen = deque([_HOME + PAGE, *also]), set[str]()
     import_map: dict[str, str] = {}
-    while waiting:
+    read: set[tuple[str, str]] = set()
+    while waiting and len(seen) < MAX_REFERENCES:
         url = waiting.popleft()
         if url in seen:
             continue
@@ -39,7 +42,9 @@ def trace(
         else:
             missing.append(url)
             continue
-        if digest and kind in CODE:
+        # A query makes another URL of the same file, which is not read again.
+        if digest and kind in CODE and (place := (digest, url.partition("?")[0])) not in read:
+            read.add(place)
             waiting.extend(_loaded_by(url, bundle.text(digest), kind, import_map))
     return Outside(copies, sorted(missing)[:MAX_OUTSIDE])
 
@@ -55,18 +60,22 @@ def _copy_of(
 
 def _loaded_by(url: str, text: str, kind: str, import_map: dict[str, str]) -> list[str]:
     found = references_in(text, kind)
-    import_map |= {name: _joined(url, to) or "" for name, to in found.import_map.items()}
+    mapped = list(found.import_map.items())[:MAX_REFERENCES]
+    import_map |= {name: _joined(url, to) or "" for name, to in mapped}
     # A library's strings are mostly documentation, and its assets are the page's to name.
     is_library = kind == SCRIPT and not url.startswith(_HOME)
     plain = [] if is_library else found.urls
-    targets = [*plain, *(_resolved(module, import_map) for module in found.modules)]
+    modules = (_resolved(module, import_map) for module in found.modules[:MAX_REFERENCES])
+    targets = [*modules, *plain[:MAX_REFERENCES]]
     return [joined for target in targets if target and (joined := _joined(url, target))]
 
 
 def _resolved(specifier: str, import_map: dict[str, str]) -> str | None:
     if specifier in import_map:
         return import_map[specifier]
-    for end in reversed([at + 1 for at, c in enumerate(specifier) if c == "/"]):
+    for end in reversed(
+        [at + 1 for at, c in enumerate(specifier[:MAX_PREFIX_CHARACTERS]) if c == "/"]
+    ):
         if specifier[:end] in import_map:
             return import_map[specifier[:end]] + specifier[end:]
     return specifier if specifier.startswith(("/", "./", "../", "http:", "https:")) else None

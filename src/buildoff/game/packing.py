@@ -20,8 +20,10 @@ from buildoff.game.trees import File, Folder
 MAX_GAME_BYTES = 256 * 2**20
 MAX_GAME_FILES = 10_000
 MAX_CODE_BYTES = 64 * 2**20
+MAX_INDIRECTIONS = 4
 _NOTES = re.compile(r"(^|/)(readme|notes?)(\.txt|/|$)|\.(md|markdown|log|jsonl)$", re.IGNORECASE)
-_FILE_NAME = re.compile(r"(?<![\w-])[\w-]*\.\w{1,8}(?=[\"'`?])")
+_FILE_NAME = re.compile(r"(?<![\w-])[\w-]*\.\w{1,8}(?=[\"'`?#>])")
+_ALWAYS_SERVED = {name for name, kind in MEDIA_TYPES.items() if kind != HTML}
 _BUILD_FOLDERS = ("dist", "build")
 
 
@@ -61,29 +63,44 @@ def single_file(page: File) -> Selection:
 
 
 def select_files(folder: Folder, page: File) -> Selection:
-    """A data file is served only if the code asks for it, since notes name their makers."""
+    """Data and other pages are served only if the game asks for them: notes name makers."""
     listed = {
         prefix + name: file
         for prefix, inner in folder.walk()
         for name, file in inner.files.items()
         if not _NOTES.search(prefix + name) or media_type(name).startswith("audio/")
     }
-    own = {path: file for path, file in listed.items() if is_authored(path)}
-    _require_room(page.path, own)
-    code = "\n".join(file.read().decode(errors="replace") for file in own.values()).lower()
-    asked_for, uses_packages = set(_FILE_NAME.findall(code)), "node_modules/" in code
-
-    def is_served(path: str) -> bool:
-        names = posixpath.basename(path).lower(), f".{extension(path)}"
-        wanted = extension(path) in MEDIA_TYPES or any(name in asked_for for name in names)
-        return wanted and (uses_packages or "node_modules/" not in path)
-
-    files = {path: file for path, file in listed.items() if is_served(path)} | {PAGE: page}
+    code = {p: file for p, file in listed.items() if is_authored(p) and media_type(p) != HTML}
+    text = _text_of(page.path, code | {PAGE: page})
+    if "node_modules/" not in text:
+        listed = {path: file for path, file in listed.items() if "node_modules/" not in path}
+    files = {p: file for p, file in listed.items() if extension(p) in _ALWAYS_SERVED}
+    # Data and further pages can ask for more, as an index of levels does.
+    for _ in range(MAX_INDIRECTIONS):
+        asked_for = _asked_for(text, {p: f for p, f in listed.items() if p not in files})
+        files |= asked_for
+        text = _text_of(page.path, asked_for)
+    files[PAGE] = page
     if page.path.rpartition("/")[2].lower() == PAGE:
         files = {path: file for path, file in files.items() if file is not page or path == PAGE}
     refused = _follow_links(folder, files)
     _require_room(page.path, files)
     return Selection(files, refused)
+
+
+def _text_of(where: str, files: dict[str, File]) -> str:
+    _require_room(where, files)
+    return "\n".join(file.read().decode(errors="replace") for file in files.values()).lower()
+
+
+def _asked_for(text: str, files: dict[str, File]) -> dict[str, File]:
+    """By name, or by extension alone, as in `level${n}.json`."""
+    names = set(_FILE_NAME.findall(text)) if files else set()
+    return {
+        path: file
+        for path, file in files.items()
+        if names.intersection([f".{extension(path)}", *_FILE_NAME.findall(f"{path.lower()}?")])
+    }
 
 
 def _follow_links(folder: Folder, files: dict[str, File]) -> list[str]:

@@ -10,7 +10,7 @@ from buildoff.game.bundle import HTML, MEDIA_TYPES, SCRIPT, STYLES
 
 # Every repeat is bounded, because a game's text must not be able to make a scan slow.
 _QUOTED = r"""["'`]([^"'`\s<>{}\\]{1,2000})["'`]"""
-_IMPORT = re.compile(rf"(?:from|import)\s{{0,40}}(?:\(\s{{0,40}})?{_QUOTED}")
+_IMPORT = re.compile(rf"(?:from|import)\s{{0,40}}(?:\(\s{{0,40}})?{_QUOTED}(?! ?\+)")
 _LITERAL = re.compile(_QUOTED)
 _ASSET = re.compile(rf"\w\.(?:{'|'.join([*MEDIA_TYPES, 'json'])})(?:$|[?#])", re.IGNORECASE)
 _COMMENT_LINE = re.compile(r"^[ \t]{0,80}(?://|\* ).*", re.MULTILINE)

@@ -4,6 +4,7 @@ The site, the build check and the playtest all serve through this, so they see t
 """
 
 import re
+from codecs import BOM_UTF8
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
@@ -17,7 +18,7 @@ SANDBOX = "allow-scripts allow-pointer-lock"
 COPIES = "~/"
 """Below a game's own path, the folder where copies from other hosts appear."""
 
-_DOCTYPE = re.compile(rb"<!doctype[^>]{0,300}>|\A\xef\xbb\xbf|\A", re.IGNORECASE)
+_DOCTYPE = re.compile(rb"<!doctype[^>]{0,300}>")
 _ROOTED = rb"""((?:from|import) ?\(?["']|url\(["']?%s)/(?=[\w@.])"""
 _ROOTED_IN_CODE = re.compile(_ROOTED % b"")
 _ROOTED_IN_PAGE = re.compile(_ROOTED % rb"""|(?:src|href)=["']?|": ?\"""")
@@ -98,9 +99,8 @@ def _with_copies(code: bytes, manifest: Manifest, base: str) -> bytes:
 
 def _with_stand_ins(page: bytes) -> bytes:
     """After the doctype, since anything before that would change the page's layout."""
-    head = page[:4_096]
-    ends = [found.end() for found in _DOCTYPE.finditer(head.partition(b"<script")[0])]
-    at = max(ends[:3])
+    doctype = _DOCTYPE.search(page[:4_096].lower().partition(b"<script")[0])
+    at = doctype.end() if doctype else len(BOM_UTF8) * page.startswith(BOM_UTF8)
     return page[:at] + _stand_ins() + page[at:]
 
 

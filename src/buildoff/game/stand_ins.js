@@ -47,6 +47,12 @@
   define(window, "sessionStorage", storage([]));
   Object.defineProperty(document, "cookie", { get: () => "", set() {} });
   for (const key of ["RTCPeerConnection", "webkitRTCPeerConnection"]) delete window[key];
+  // A frame of the game's own would start afresh, with WebRTC and without any of this.
+  const frames = document.getElementsByTagName("iframe");
+  const removeFrames = () => {
+    while (frames.length) frames[0].remove();
+  };
+  new MutationObserver(removeFrames).observe(document, { childList: true, subtree: true });
 
   // The game's own pictures and sounds count as foreign, and could not be read without this.
   for (const { prototype } of [HTMLImageElement, HTMLMediaElement]) {

@@ -115,17 +115,13 @@ def find_games(tx: Connection, *conditions: ColumnElement[bool]) -> list[Game]:
     rows = tx.execute(query.where(*conditions)).mappings().all()
     makers = {s.id: s for s in list_systems(tx, systems.c.id.in_({r["system_id"] for r in rows}))}
     briefs = {t.id: t for t in find_tasks(tx, tasks.c.id.in_({r["task_id"] for r in rows}))}
-    found = [
-        Game(
-            Artifact(**{column.name: row[column.name] for column in artifacts.c}),
-            makers[row["system_id"]],
-            briefs[row["task_id"]],
-            row["active"],
-            **{column.name: row[column.name] for column in own}
-            | {"making": Making(**row["making"]), "build_check": BuildCheck(**row["build_check"])},
-        )
-        for row in rows
-    ]
+    found = []
+    for row in rows:
+        facts: dict[str, Any] = {column.name: row[column.name] for column in own}
+        facts.update(making=Making(**row["making"]), build_check=BuildCheck(**row["build_check"]))
+        artifact = Artifact(**{column.name: row[column.name] for column in artifacts.c})
+        made = makers[artifact.system_id], briefs[artifact.task_id]
+        found.append(Game(artifact, *made, row["active"], **facts))
     return sorted(found, key=lambda g: (g.task.name, g.system.label.lower(), g.artifact.id))
 
 

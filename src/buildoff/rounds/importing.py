@@ -156,8 +156,9 @@ def _record(
         if game.intake and is_new:
             known.add(game.fingerprint)
             system = _maker(arena, tx, found, spellings)
-            made = {"system_id": system.id, "task_id": task.id}
-            added.append(add_artifact(arena, tx, board, game.intake.content, **made).id)
+            content = game.intake.content
+            made = add_artifact(arena, tx, board, content, system_id=system.id, task_id=task.id)
+            added.append(made.id)
             record_game(
                 tx,
                 added[-1],

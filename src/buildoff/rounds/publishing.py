@@ -80,7 +80,7 @@ def close(arena: Arena, tx: Connection, board: Board) -> None:
 
 def choose_games(tx: Connection, board: Board, wanted: Sequence[str]) -> list[Game]:
     """Each of `wanted` is a game's id, its source, `TASK/MODEL`, or a model for all its games."""
-    everything, chosen = games_of(tx, board), {}
+    everything, chosen = games_of(tx, board), dict[int, Game]()
     for name in wanted:
         matching = {g.artifact.id: g for g in everything if name.lower() in _names_of(g)}
         if not matching:

@@ -1,4 +1,4 @@
-"""The harness's side of making a game. Its tools run here, and only the result goes to the arena."""
+"""Making a game in the harness. Its tools run here, and only the result goes to the arena."""
 
 import asyncio
 import json
