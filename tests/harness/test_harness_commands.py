@@ -42,6 +42,7 @@ def test_an_estimate_comes_from_the_systems_own_runs_once_it_has_some(arena, fak
         (["--tasks", "dargon"], "Choose from: lighthouse, dragon"),
         (["--tools", "render"], 'no tool "render"'),
         (["--board", "nowhere"], "no board"),
+        (["--thinking", "lots"], "use one of off, on, minimal"),
         (["--price", "3"], "INPUT,OUTPUT"),
         (["--price", "nan,1"], "price.input"),
         (["--max-cost", "0"], "max_cost"),

@@ -154,7 +154,18 @@ def test_a_call_that_llama_cpp_could_not_parse_is_no_outage(arena, fake):
     fake.script = turns(unread, FILL, FINISH)
     made = one_run(arena, fake, "--retries", 0)
     assert (made["termination"], made["turns"]) == ("finished", 3)
-    assert fake.requests[1].body["messages"][-1]["content"] == wording.MALFORMED_CALL
+    said, told = (message["content"] for message in fake.requests[1].body["messages"][-2:])
+    assert (said, told) == ('<tool_call>\n{"name": <function-name>', wording.MALFORMED_CALL)
+
+
+def test_what_openrouter_billed_is_taken_over_any_price(arena, fake):
+    def billed(asked):
+        body = json.loads(asked.wire.encode(BUILDS(asked), asked)[1])
+        return Fail(body=body | {"usage": body["usage"] | {"cost": 0.25}})
+
+    fake.script = billed
+    made = one_run(arena, fake, "--price", "1,1", models=["openrouter:vendor/model"])
+    assert made["cost_usd"] == 0.5
 
 
 def test_broken_text_and_impossible_counts_do_not_stop_a_run(arena, fake):
@@ -166,7 +177,7 @@ def test_broken_text_and_impossible_counts_do_not_stop_a_run(arena, fake):
 
 
 def test_a_setting_that_would_be_dropped_is_refused(arena, fake):
-    settings = "--thinking", "high", "--temperature", 0.2
+    settings = "--thinking", "High", "--temperature", 0.2
     refused = run(arena, fake, *settings, models=["openai-responses:gpt-5"])
     assert refused.status == 2
     assert "would not be sent temperature" in refused.err

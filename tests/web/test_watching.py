@@ -70,7 +70,7 @@ def test_the_page_follows_a_run_to_its_end(arena, browser):
         run.fill(5)
         page.wait_for_selector("canvas[data-blocks='125'][data-ready]")
         run.call("finish")
-        page.get_by_role("status").get_by_text("Finished").wait_for()
+        page.get_by_role("heading", name="Finished").wait_for()
         assert page.locator("#calls tbody tr").count() == 2
 
 

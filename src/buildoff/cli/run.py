@@ -79,7 +79,7 @@ def run(
         "tools": None if tools is None else _listed([tools]),
         "max_tokens": max_tokens,
         "temperature": temperature,
-        "thinking": thinking and thinking.lower(),
+        "thinking": thinking,
         "turns_per_run": turns_per_run,
         "base_url": base_url,
         "api_key_env": api_key_env,

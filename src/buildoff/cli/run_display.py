@@ -103,7 +103,8 @@ def _figures(rows: Sequence[Progress]) -> list[str]:
         cost += " + unknown"
     if doubt := sum(row.totals.get("unconfirmed_usd", 0) for row in rows):
         cost += f" + up to {dollars(doubt)}"
-    return [f"{sum(row.turns for row in rows):,}", f"{tokens:,}", cost]
+    counted = "unknown" if totals and not tokens else f"{tokens:,}"
+    return [f"{sum(row.turns for row in rows):,}", counted, cost]
 
 
 def _dashboard(matrix: Matrix) -> Group:

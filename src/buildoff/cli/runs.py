@@ -99,6 +99,8 @@ def show(
         **record["usage"],
         **{name: record[name] for name in ("state_sha256", "replay_sha256")},
     }
+    if served := facts.get("served_models"):
+        facts["served_models"] = ", ".join(served)
     shown = [[name.replace("_", " "), fact] for name, fact in facts.items() if fact is not None]
     return print_table(["run", record["id"]], shown)
 

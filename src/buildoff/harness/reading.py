@@ -12,13 +12,14 @@ def paragraphs(entry: dict[str, Any]) -> list[str]:
 
 
 def _paragraph(entry: dict[str, Any], part: dict[str, Any]) -> str:
+    model = entry.get("model_name") or "model"
     match part["part_kind"]:
         case "tool-call":
-            return f"[{entry['model_name']} calls {part['tool_name']}] {_text(part['args'])}"
+            return f"[{model} calls {part['tool_name']}] {_text(part['args'])}"
         case "tool-return":
             return f"[{part['tool_name']}: {part['outcome']}] {_text(part['content'])}"
         case "text":
-            return f"[{entry['model_name']}] {part['content']}"
+            return f"[{model}] {part['content']}"
     return f"[{part['part_kind']}] {_text(part['content'])}"
 
 

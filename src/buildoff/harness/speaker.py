@@ -95,8 +95,7 @@ class Speaker:
         except errors.ModelHTTPError as error:
             if not UNREADABLE_CALL.search(str(error.body)):
                 raise
-            said = TextPart(f"[The server could not read this reply: {error.body}]")
-            return ModelResponse([said], provider_details={"finish_reason": MALFORMED})
+            return _unreadable_reply(error.body)
 
     def _failure(self, error: Exception) -> ProviderFailure:
         said = " ".join(self._without_key(str(error) or type(error).__name__).split())
@@ -126,6 +125,14 @@ class Speaker:
     def _without_key(self, text: str) -> str:
         key = self._key or ""
         return text.replace(key, "[key]") if len(key) >= SHORTEST_SECRET else text
+
+
+def _unreadable_reply(error: object) -> ModelResponse:
+    """The model's own words where the server quotes them, since a model copies its history."""
+    message = str(error.get("message")) if isinstance(error, dict) else ""
+    quoted = re.search(r"input at pos \d+: (.+)", message, re.DOTALL)
+    details = {"finish_reason": MALFORMED, "error": str(error)}
+    return ModelResponse([TextPart(quoted[1] if quoted else "...")], provider_details=details)
 
 
 def is_malformed(reply: ModelResponse) -> bool:

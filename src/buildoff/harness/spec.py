@@ -1,7 +1,7 @@
 """A system as the harness runs it. Its declaration, and so its version, follows from this."""
 
 from pathlib import Path
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Any, Literal, Self, get_args
 from urllib.parse import urlsplit
 
 from pydantic import Field, field_validator
@@ -18,6 +18,7 @@ from buildoff.validation import Line, Prose, Strict, read_toml
 HARNESS_VERSION = "1"
 """Raise it when the loop, or the wording of a brief, changes what a model is told."""
 MAX_SYSTEMS = 200
+Effort = Literal["minimal", "low", "medium", "high", "xhigh", "max"]
 Rate = Annotated[float, Field(ge=0, le=1e6)]
 
 
@@ -48,7 +49,7 @@ class SystemSpec(Strict):
     max_tokens: int = Field(16_000, ge=1, le=1_000_000)
     temperature: float | None = Field(None, ge=0, le=2)
     top_p: float | None = Field(None, gt=0, le=1)
-    thinking: bool | Literal["minimal", "low", "medium", "high", "xhigh", "max"] | None = None
+    thinking: bool | Effort | None = None
     turns_per_run: int = Field(200, ge=1, le=20_000)
 
     # These say how the model is reached and paid for, and leave the version alone.
@@ -65,6 +66,14 @@ class SystemSpec(Strict):
         if provider.lower() not in PROVIDERS or not name:
             raise ValueError(f"write PROVIDER:NAME, with one of {', '.join(PROVIDERS)}")
         return f"{provider.lower()}:{name}"
+
+    @field_validator("thinking", mode="before")
+    @classmethod
+    def _known_effort(cls, given: object) -> object:
+        word, words = str(given).strip().lower(), ("off", "on", *get_args(Effort))
+        if isinstance(given, str) and word not in words:
+            raise ValueError(f"use one of {', '.join(words)}")
+        return word if isinstance(given, str) else given
 
     @field_validator("base_url")
     @classmethod

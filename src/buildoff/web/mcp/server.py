@@ -24,7 +24,9 @@ INSTRUCTIONS = (
 
 
 def named_server(**handlers: Any) -> Server[Any]:
-    return Server("buildoff", version=version("buildoff"), instructions=INSTRUCTIONS, **handlers)
+    server = Server("buildoff", version=version("buildoff"), instructions=INSTRUCTIONS, **handlers)
+    server.middleware.clear()  # Only tracing, which the arena does not use.
+    return server
 
 
 def arena_server(arena: Arena, system_of: Callable[[Context], Awaitable[System]]) -> Server[Any]:
