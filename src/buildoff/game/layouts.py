@@ -48,15 +48,15 @@ def _link_note(path: str) -> str:
 
 
 def _read_run(folder: Folder, findings: Findings) -> None:
-    if result := folder.file("result.json"):
+    if (result := folder.file("result.json")) and result.size:
         run = read_run(folder, result)
         findings.games.append(run)
         # The harness leaves links of its own in workspaces, so one does not stop the import.
         findings.left_out += map(_link_note, run.selection.refused_links)
     else:
         findings.left_out.append(
-            f"{folder.path or folder.name} has no result.json, so its task and model are unknown. "
-            "To enter its game, copy its workspace to TASK/MODEL/ and import that."
+            f"{folder.path or folder.name} has no result.json, or an empty one, so its task and "
+            "model are unknown. To enter its game, copy its workspace to TASK/MODEL/."
         )
 
 

@@ -9,9 +9,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
 from importlib.resources import files
-from urllib.parse import quote, unquote, urlsplit
+from urllib.parse import quote, unquote
 
-from buildoff.game.bundle import CODE, HTML, PAGE, Bundle, Manifest, address_of, media_type
+from buildoff.game.bundle import CODE, HTML, PAGE, STYLES, Bundle, Manifest, address_of, media_type
 
 WIDTH, HEIGHT = 1280, 720
 SANDBOX = "allow-scripts allow-pointer-lock"
@@ -22,6 +22,8 @@ _DOCTYPE = re.compile(rb"<!doctype[^>]{0,300}>")
 _ROOTED = rb"""((?:from|import) ?\(?["']|url\(["']?%s)/(?=[\w@.])"""
 _ROOTED_IN_CODE = re.compile(_ROOTED % b"")
 _ROOTED_IN_PAGE = re.compile(_ROOTED % rb"""|(?:src|href)=["']?|": ?\"""")
+_RELATIVE_IN_CODE = re.compile(rb"""(?:from|import) ?\(?["'](?=\.\.?/)""")
+_RELATIVE_IN_STYLES = re.compile(rb"""url\(["']?(?![/#"']|[a-z]{1,9}:)""")
 _INTEGRITY = re.compile(rb"""\sintegrity=(?=["']?sha)""")
 
 
@@ -45,7 +47,7 @@ def containment(base: str, origins: Sequence[str]) -> dict[str, str]:
     return {
         "Content-Security-Policy": policy,
         # Covers what a content security policy cannot: WebRTC, preconnects and navigations.
-        "Connection-Allowlist": "(response-origin);redirects=allow;webrtc=block",
+        "Connection-Allowlist": "(response-origin);webrtc=block",
         "X-DNS-Prefetch-Control": "off",
         "Referrer-Policy": "no-referrer",
         "X-Content-Type-Options": "nosniff",
@@ -56,23 +58,17 @@ def containment(base: str, origins: Sequence[str]) -> dict[str, str]:
 
 def serve(bundle: Bundle, base: str, origins: Sequence[str], path: str, query: str = "") -> Reply:
     """`base` is the game's own path, with both slashes. `path` is below it, and unescaped."""
-    headers, manifest, root = containment(base, origins), bundle.manifest, base
-    path = path + PAGE if path.endswith("/") or not path else path
-    digest, kind = manifest.find(path), media_type(path)
-    if path.startswith(COPIES):
-        address = f"{path.removeprefix(COPIES).removesuffix(PAGE)}?{unquote(query)}".rstrip("?")
-        if copy := manifest.copies.get(address):
-            if address_of(copy.url) != address:
-                # A module's relative imports start from where it was really found.
-                moved = base + COPIES + quote(address_of(copy.url), safe="/?&=@:+,;")
-                return Reply(307, {**headers, "Location": moved})
-            digest, kind = copy.sha256, copy.media_type
-            root = f"{base}{COPIES}{quote(urlsplit(copy.url).netloc.lower(), safe=':')}/"
+    headers, manifest = containment(base, origins), bundle.manifest
+    own = path + PAGE if path.endswith("/") or not path else path
+    address = f"{path.removeprefix(COPIES)}?{unquote(query)}".removesuffix("?")
+    copy = manifest.copies.get(address) if path.startswith(COPIES) else None
+    digest, kind = (copy.sha256, copy.media_type) if copy else (manifest.find(own), media_type(own))
     if digest is None:
         return Reply(404, {**headers, "Content-Type": "text/plain"}, b"The game has no such file.")
     body = bundle.read(digest)
     if kind in CODE:
-        body = _with_copies(_with_root(body, kind, root), manifest, base)
+        body = _as_if_at(copy.url, body, kind, base) if copy else _with_root(body, kind, base)
+        body = _with_copies(body, manifest, base)
     if kind == HTML:
         body = _with_stand_ins(body)
     content_type = f"{kind}; charset=utf-8" if kind in CODE else kind
@@ -83,6 +79,15 @@ def _with_root(code: bytes, kind: str, root: str) -> bytes:
     """A path such as `/assets/game.js` means the top of the game, or of the host of a copy."""
     pattern = _ROOTED_IN_PAGE if kind == HTML else _ROOTED_IN_CODE
     return pattern.sub(lambda found: found[1] + root.encode(), code)
+
+
+def _as_if_at(url: str, code: bytes, kind: str, base: str) -> bytes:
+    """A copy's paths start from where it was found, which a redirect may have changed."""
+    host, _, path = address_of(url).partition("?")[0].partition("/")
+    root = f"{base}{COPIES}{quote(host, safe=':')}/"
+    folder = (root + quote(path[: path.rfind("/") + 1], safe="/@")).encode()
+    pattern = _RELATIVE_IN_STYLES if kind == STYLES else _RELATIVE_IN_CODE
+    return pattern.sub(lambda found: found[0] + folder, _with_root(code, kind, root))
 
 
 def _with_copies(code: bytes, manifest: Manifest, base: str) -> bytes:

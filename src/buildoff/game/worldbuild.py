@@ -4,7 +4,7 @@ import json
 from dataclasses import replace
 from typing import Annotated
 
-from pydantic import BaseModel, Field
+from pydantic import BaseModel, BeforeValidator, Field
 
 from buildoff.errors import BadInput
 from buildoff.game.bundle import media_type
@@ -15,13 +15,14 @@ from buildoff.validation import MAX_DOCUMENT_BYTES, Line, validate
 
 BUILD_GATES = {"loads", "webgl_canvas", "renders"}
 Amount = Annotated[float | None, Field(ge=0, lt=1e12, allow_inf_nan=False)]
+Label = Annotated[Line | None, BeforeValidator(lambda text: text or None)]
 Count = Annotated[int | None, Field(ge=0, lt=2**48)]
 
 
 class _Model(BaseModel):
     id: Line
-    name: Line | None = None
-    provider: Line | None = None
+    name: Label = None
+    provider: Label = None
 
 
 class _Agent(BaseModel):

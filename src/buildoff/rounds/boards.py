@@ -87,7 +87,7 @@ def task_for(
         named = validate(Brief, {"id": id_, "title": name[:200], "prompt": "?"}, name)
         titled = named.model_copy(update={"prompt": brief or "", "family": "games"})
         add_tasks(arena, tx, board, [titled])
-    elif brief and brief != task.prompt:
+    elif brief and brief.split() != task.prompt.split():
         _change_brief(tx, board, task, brief, overrule)
     return next(task for task in tasks_of(tx, board) if task.name.lower() == id_)
 
