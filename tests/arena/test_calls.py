@@ -130,3 +130,9 @@ def test_the_record_replays_to_the_same_hashes(arena, calls):
     log = [logged["operations"] for logged in record["calls"]]
     assert state_sha256(replay(space, log)) == record["state_sha256"]
     assert replay_sha256(space, log) == record["replay_sha256"]
+
+
+def test_an_empty_key_is_no_key(arena):
+    first, second = (Builder(arena, declare(arena), key="") for _ in range(2))
+    assert first.id != second.id
+    assert [first.fill(side, key="")["ok"] for side in (2, 3)] == [True, True]

@@ -7,11 +7,12 @@ import sys
 import httpx2
 import pytest
 from fastapi.testclient import TestClient
-from support.arenas import bearer, box, field_of
+from support.arenas import bearer, board_named, box, field_of, finish_run
 from support.contents import votes_held
 from support.servers import serving_command
 from support.services import database_down, scratch_bucket
 
+from buildoff.arena.views import read_view
 from buildoff.assembly import open_arena
 from buildoff.errors import Unavailable
 from buildoff.operations.doctor import examine
@@ -34,7 +35,10 @@ def vote(client, ballot):
 @pytest.mark.skipif(sys.platform != "linux", reason="It sets another process's limits.")
 def test_a_server_that_cannot_write_says_so_and_recovers(tmp_path):
     with open_arena(tmp_path) as arena:
-        token = bearer(arena, field_of(arena)[0])
+        alpha, _ = field_of(arena)
+        read_view(arena, board_named(arena), "standings")
+        finish_run(arena, alpha)
+        token = bearer(arena, alpha)
     with (
         serving_command("serve", "--data", tmp_path, stderr=subprocess.DEVNULL) as (url, server),
         httpx2.Client(base_url=url, headers=token, timeout=60) as client,
@@ -47,7 +51,7 @@ def test_a_server_that_cannot_write_says_so_and_recovers(tmp_path):
         assert "disk is full" in refusal(vote(client, ballot))
         assert "disk" in refusal(client.post(calls, json={"tool": "fill", "arguments": box(12)}))
         assert "cannot be stored" in refusal(client.post(calls, json={"tool": "finish"}))
-        assert client.get("/api/v1/tasks").status_code == 200
+        assert client.get("/boards/structured").status_code == 200
         resource.prlimit(server.pid, resource.RLIMIT_FSIZE, room)
         assert vote(client, ballot).status_code == 200
         assert client.post(calls, json={"tool": "finish"}).json()["ok"]

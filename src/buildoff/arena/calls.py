@@ -197,7 +197,7 @@ def _log_entry(
     return {
         "run_id": before.id,
         "position": before.calls,
-        "idempotency_key": request.key,
+        "idempotency_key": request.key or None,
         "request_sha256": request.sha256,
         "turn": min(after.turns, 2**31 - 1),
         "tool": request.call.tool,

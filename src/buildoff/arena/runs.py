@@ -172,7 +172,7 @@ def _new_run(
         "board_id": board.id,
         "system_id": system.id,
         "task_id": kind.assign(arena, tx, board, system, request, operator).id,
-        "idempotency_key": key,
+        "idempotency_key": key or None,
         "seed": arena.rng.randrange(2**31) if request.seed is None else request.seed,
         "engine_version": ENGINE_VERSION,
         "started_at": now,

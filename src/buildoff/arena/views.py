@@ -3,6 +3,7 @@
 import threading
 import time
 from collections import defaultdict
+from contextlib import nullcontext, suppress
 from dataclasses import dataclass
 from typing import Literal
 
@@ -10,6 +11,7 @@ from sqlalchemy import Connection, select
 
 from buildoff.arena.boards import Board, get_board, list_boards
 from buildoff.arena.core import Arena
+from buildoff.errors import Unavailable
 from buildoff.store.database import upsert
 from buildoff.store.tables import standings
 
@@ -35,7 +37,9 @@ def read_view(arena: Arena, board: Board, name: ViewName) -> View:
     """The cached view. The evidence is empty until the background job has made it."""
     view = _cached(arena, board, name)
     if name == "standings" and (not view or (not view.current and board.votes <= INSTANT_VOTES)):
-        refresh_view(arena, board.id, name)
+        # On a full disk, the last standings are better than none.
+        with suppress(Unavailable) if view else nullcontext():
+            refresh_view(arena, board.id, name)
         view = _cached(arena, board, name)
     return view or View("", 0.0, current=False)
 
