@@ -38,7 +38,9 @@ _VALUES = {
     "outcome": "Who won: left, right, tie, skip, both_broken, a name, or the left side's share.",
     "wins": "How many times the left system won, in place of --outcome.",
     "losses": "How many times it lost.",
-    "ties": "How many times the two tied.",
+    "ties": "How many times the two tied; beside an outcome, whether they did.",
+    "left_score": "The left system's score, in place of --outcome. The higher score wins.",
+    "right_score": "The right system's score.",
     "count": "How many such votes the row stands for.",
     "time": "When the vote was cast.",
 }

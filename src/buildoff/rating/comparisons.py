@@ -11,8 +11,6 @@ from buildoff.errors import BadInput
 from buildoff.rating.arrays import Codes, Floats, Mask, crossed, distinct, total, unique
 from buildoff.rating.design import MAX_SYSTEMS
 
-# Also keeps a code for artifact, voter and system within 63 bits.
-MAX_ROWS = 30_000_000
 LABEL_COLUMNS = ("voter", "task", "family")
 
 
@@ -63,11 +61,6 @@ class Comparisons:
     @classmethod
     def of(cls, table: pl.DataFrame) -> "Comparisons":
         """From the table of `read_votes`."""
-        if table.height > MAX_ROWS:
-            raise BadInput(
-                f"The votes have {table.height:,} rows, and at most {MAX_ROWS:,} can be rated "
-                "together. Merge equal rows with a count column."
-            )
         systems = Labels.of_sides(table["left"], table["right"])
         size = len(systems.names)
         if size > MAX_SYSTEMS:

@@ -5,6 +5,8 @@ from dataclasses import dataclass
 from buildoff.rating.options import number, whole_number
 
 MAX_SYSTEMS = 3000
+# Also keeps a code for artifact, voter and system within 63 bits.
+MAX_ROWS = 30_000_000
 MAX_SIZE = 10**10
 # The chance of confirming a true gap that a plan aims for, unless told otherwise.
 POWER = 0.8

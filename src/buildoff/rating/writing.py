@@ -25,7 +25,7 @@ def write_table(frame: pl.DataFrame, path: str | os.PathLike[str]) -> None:
     writers: dict[str, Callable[[IO[bytes]], object]] = {
         ".csv": lambda file: _guarded(frame).write_csv(file),
         ".tsv": lambda file: _guarded(frame).write_csv(file, separator="\t"),
-        ".json": frame.write_json,
+        ".json": lambda file: file.write(frame.write_json().encode()),
         ".jsonl": frame.write_ndjson,
         ".parquet": frame.write_parquet,
     }

@@ -9,7 +9,7 @@ import xlsxwriter
 from support.vote_files import rows
 
 from buildoff import BadInput
-from buildoff.rating.reading import delimited, read_votes, records, sources, table, workbooks
+from buildoff.rating.reading import delimited, large_records, read_votes, sources, table, workbooks
 
 CLEAN = "left,right,outcome\n007,1.10,left\n1.10,NA,0.25\nNA,007,tie\n"
 EXPECTED = [("007", "1.10", 1.0), ("1.10", "NA", 0.25), ("NA", "007", 0.5)]
@@ -38,6 +38,8 @@ RECORDS = pl.DataFrame(COLUMNS).to_dicts()
         'left, "right", "outcome"\n007, "1.10", "left"\n1.10, "NA", 0.25\nNA, "007", "tie"\n',
         CLEAN.upper().replace("007,1", "\u00a0007 ,1"),
         'Votes, "spring" round\n"two\nlines",,\n\n' + CLEAN,
+        "id,left,right,outcome,note\n1,007,1.10,left\n2,1.10,NA,0.25\n3,NA,007,tie\n4\nThe end, , ",
+        CLEAN.replace("\nNA", "\n\ufeffleft,right,outcome\nNA"),
         "sep=;\n" + CLEAN.replace(",", ";"),
         'left,right,outcome,note\n007,1.10,left,5" tall\n1.10,NA,0.25\nNA,007,tie,"a\nb"\n',
     ],
@@ -69,6 +71,8 @@ def test_a_bad_byte_far_into_a_file(refusal):
         ('left,right,outcome\na,b,left\n"a,b,tie\na,b,tie\n', "row 3: a quoted cell"),
         ("Title\nfoo;bar;baz\n1;2;3\n", 'Its columns are "foo", "bar", "baz"'),
         ("left,right,outcome,Outcome\na,b,left,tie\n", "two columns are called"),
+        ('left,right,outcome,note\na,b,left,"x\na,b,tie,y\na,b,tie,"z\n', "row 2: a quoted cell"),
+        ("left,right,outcome,p,q\na,b,left,,\n,,,a,b\n", "row 3: every column in use"),
         (b"l\0e\0f\0t\0", "NUL"),
     ],
 )
@@ -95,12 +99,17 @@ def test_shapes_of_json(read, text):
     assert rows(read(text, "votes.json")) == EXPECTED
 
 
-@pytest.fixture(params=["small", "large"])
-def json_lines(request, read, monkeypatch):
+@pytest.fixture
+def large(monkeypatch):
     """Large files take another way through the reader."""
+    monkeypatch.setattr(large_records, "QUICK_FROM", 0)
+    monkeypatch.setattr(large_records, "SAMPLE", 60)
+
+
+@pytest.fixture(params=["small", "large"])
+def json_lines(request, read):
     if request.param == "large":
-        monkeypatch.setattr(records, "QUICK_FROM", 0)
-        monkeypatch.setattr(records, "SAMPLE", 60)
+        request.getfixturevalue("large")
     return lambda *lines: read("\n".join(lines), "votes.jsonl")
 
 
@@ -145,6 +154,38 @@ def test_a_field_that_a_log_gained_late(json_lines):
 def test_faulty_json_lines(json_lines, line, message):
     with pytest.raises(BadInput, match=message):
         json_lines(PLAIN, PLAIN, line, PLAIN, PLAIN)
+
+
+def test_a_field_that_only_the_middle_of_a_file_has(json_lines):
+    votes = json_lines(*[PLAIN] * 5, PLAIN.replace("}", ', "Judge ID": 7}'), *[PLAIN] * 5)
+    assert votes.table["voter"][5] == "7"
+
+
+def test_votes_under_other_field_names_are_not_passed_over(json_lines):
+    other = '{"model_a": "a", "model_b": "b", "winner": "tie"}'
+    for lines in ([PLAIN] * 5 + [other], [PLAIN] * 5 + [other] + [PLAIN] * 5):
+        with pytest.raises(BadInput, match="record 6: every column in use"):
+            json_lines(*lines)
+
+
+def test_two_records_on_one_line_are_not_taken_for_one(json_lines):
+    with pytest.raises(BadInput, match="line 6"):
+        json_lines(*[PLAIN] * 5, PLAIN + PLAIN, *[PLAIN] * 5)
+
+
+@pytest.mark.usefixtures("large")
+@pytest.mark.parametrize("indent", [None, 2])
+def test_a_large_json_list_needs_no_exact_reading(read, monkeypatch, indent):
+    monkeypatch.delattr("buildoff.rating.reading.records._sheet")
+    text = json.dumps([json.loads(PLAIN) | {"chat": [{"text": "x\ny"}]}] * 9, indent=indent)
+    assert rows(read(text, "votes.json")) == [("a", "b", 0.5)] * 9
+
+
+@pytest.mark.usefixtures("large")
+def test_large_json_of_other_kinds(read):
+    for shape in (RECORDS, COLUMNS):
+        assert rows(read(json.dumps(shape), "votes.json")) == EXPECTED
+    assert rows(read("[" + " " * 99 + '{"winner": 1.10, "loser": 2}]', "v.json"))[0][0] == "1.10"
 
 
 def test_a_json_list_that_is_cut_short(refusal):
@@ -205,6 +246,18 @@ def test_frames(frame):
     assert read_votes(votes) is votes
 
 
+def test_a_named_pandas_index_is_a_column():
+    frame = pd.DataFrame(COLUMNS | {"judge": ["u", "u", "v"]})
+    assert read_votes(frame.set_index("judge")).table["voter"].to_list() == ["u", "u", "v"]
+    assert rows(read_votes(frame.set_index("left", drop=False))) == EXPECTED
+    assert rows(read_votes(frame.groupby(list(COLUMNS)).size().to_frame("count"))) == EXPECTED
+
+
+def test_a_whole_number_is_one_name_in_any_pandas_type():
+    frame = pd.DataFrame({"winner": pd.Categorical([1.0, 2.0]), "loser": [2, 1]})
+    assert rows(read_votes(frame)) == [("1", "2", 1.0), ("2", "1", 1.0)]
+
+
 def test_pandas_blanks_numbers_and_zones():
     frame = pd.DataFrame(
         {
@@ -242,7 +295,7 @@ def test_what_is_no_file(tmp_path):
 
 def test_limits(refusal, monkeypatch, tmp_path):
     monkeypatch.setattr(table, "MAX_ROWS", 2)
-    assert "over 2 rows" in refusal(CLEAN)
+    assert "3 rows, and at most 2" in refusal(CLEAN)
     monkeypatch.setattr(workbooks, "MAX_UNPACKED", 10)
     with zipfile.ZipFile(tmp_path / "big.xlsx", "w") as archive:
         archive.writestr("sheet", "x" * 11)

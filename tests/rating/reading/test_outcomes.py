@@ -133,3 +133,53 @@ def test_columns_of_wins_losses_and_ties(read, refusal):
     assert "do not add up" in refusal("left,right,wins,losses,count\nx,y,3,0,5\n")
     marks = "model_a,model_b,winner_model_a,winner_model_b,winner_tie\nx,y,0,1,0\n"
     assert rows(read(marks), "count") == [("x", "y", 0.0, 1)]
+
+
+def test_a_is_the_side_whose_header_says_so(read, refusal):
+    assert shares(read("HomeTeam,AwayTeam,result\nx,y,H\nx,y,A\nx,y,D\n")) == [1, 0, 0.5]
+    assert shares(read("hometeam,awayteam,result\nx,y,A\n")) == [0]
+    swapped = {"left": "model_b", "right": "model_a"}
+    assert rows(read("model_a,model_b,winner\nx,y,A\n", **swapped)) == [("y", "x", 0)]
+    assert 'outcome "A" is unknown' in refusal(column("result", "H", "A"), outcome_values="H=left")
+
+
+def test_two_systems_named_like_codes(read, refusal):
+    text = "left,right,choice\n1,2,1\n2,1,1\n"
+    assert "ambiguous" in refusal(text)
+    assert shares(read(text, winner="choice")) == [1, 0]
+    assert shares(read(text, outcome_values="1=left,2=right")) == [1, 1]
+
+
+def test_a_loser_never_wins(read, refusal):
+    assert shares(read("winner,loser,choice\nx,y,left\nx,y,right\nx,y,tie\n")) == [1, 1, 0.5]
+    assert 'row 3: the outcome says that the loser, "y"' in refusal(
+        "winner,loser,result\nx,y,0.5\nx,y,0\n"
+    )
+    assert "row 3: a tie needs the names" in refusal("winner,loser\nx,y\nDraw,y\n")
+
+
+def test_a_mark_of_a_tie_beside_the_outcome(read):
+    text = "left,right,winner,is_tie\nx,y,x,no\nx,y,x,yes\nx,y,,yes\nx,y,skip,yes\n"
+    assert shares(read(text)) == [1, 0.5, 0.5, None]
+
+
+def test_scores(read, refusal):
+    text = "home_team,away_team,home_score,away_score\nx,y,10,9\nx,y,0,0\nx,y,1,3\n"
+    assert shares(read(text)) == [1, 0.5, 0]
+    assert shares(read(text, left_score="away_score", right_score="home_score")) == [0, 0.5, 1]
+    assert "row 5: the outcome is blank" in refusal(text + "x,y,,\n")
+    judged = "left,right,winner,score_a,score_b\nx,y,y,2,1\n"
+    assert shares(read(judged)) == shares(read(judged, covariates="score")) == [0]
+
+
+def test_counts_beside_an_overall_winner(read, refusal):
+    text = "left,right,wins,losses,winner\nx,y,30,20,x\n"
+    assert "one vote or many" in refusal(text)
+    assert read(text, wins="wins", losses="losses").table["count"].to_list() == [30, 20]
+    assert read(text, outcome="winner").table["count"].to_list() == [1]
+
+
+def test_counts_listed_from_both_sides_are_pointed_out(read):
+    text = "left,right,wins,losses\nx,y,3,1\ny,x,1,3\n"
+    assert "counts twice" in read(text).notes[0]
+    assert not read(text.replace("1,3", "1,2")).notes

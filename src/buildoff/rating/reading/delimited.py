@@ -2,6 +2,7 @@
 
 import csv
 import io
+import mmap
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
@@ -56,7 +57,7 @@ def open_delimited(path: Path, layout: Layout) -> Sheet:
         if plain:
             with suppress(pl.exceptions.PolarsError):
                 frame = _read_quickly(path, start, types)
-        if frame is None:
+        if frame is None or _may_have_lost_rows(path, start, frame.height):
             frame = _read_by_row(path, encoding, start, place, types)
         overflow = frame[OVERFLOW].cast(pl.String).str.strip_chars() != ""
         if overflow.any():
@@ -70,6 +71,7 @@ def open_delimited(path: Path, layout: Layout) -> Sheet:
 
 
 def _rows(lines: Iterable[str], separator: str, *, strict: bool = False) -> "Reader":
+    csv.field_size_limit(max(csv.field_size_limit(), MAX_CELL))
     return csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=strict)
 
 
@@ -111,6 +113,20 @@ def _read_quickly(path: Path, start: _Start, types: Mapping[str, pl.DataType]) -
     return rows.select(pl.selectors.by_name(list(wanted))).collect(engine="streaming")
 
 
+def _may_have_lost_rows(path: Path, start: _Start, height: int) -> bool:
+    """Polars takes all that lies between two stray quotes for one cell, whole rows included."""
+    with path.open("rb") as file:
+        with mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as content:
+            if content.find(b'"') < 0:
+                return False
+        if sum(1 for _ in file) == start.lines + height:
+            return False
+    with path.open(encoding="utf-8-sig", newline="") as lines, suppress(csv.Error):
+        rows = _rows(islice(lines, start.lines, None), start.separator, strict=True)
+        return sum(1 for _ in rows) != height
+    return True
+
+
 def _read_by_row(
     path: Path, encoding: str, start: _Start, place: Place, types: Mapping[str, pl.DataType]
 ) -> pl.DataFrame:
@@ -119,7 +135,6 @@ def _read_by_row(
     positions = [start.header.index(name) for name in types]
     schema = {**types, OVERFLOW: pl.String()}
     frames, batch = [], []
-    csv.field_size_limit(max(csv.field_size_limit(), MAX_CELL))
     with path.open(encoding=encoding, newline="") as file:
         try:
             for row in _rows(islice(file, start.lines, None), start.separator, strict=True):

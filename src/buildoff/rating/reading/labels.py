@@ -1,5 +1,6 @@
 """Columns of text: names of systems, voters, tasks and artifacts."""
 
+import re
 import unicodedata
 
 import polars as pl
@@ -102,11 +103,11 @@ def folded(name: str) -> str:
 def _note_lookalikes(cells: Cells, names: list[str]) -> None:
     groups: dict[str, list[str]] = {}
     for name in names:
-        groups.setdefault(folded(name), []).append(name)
+        groups.setdefault(re.sub(r"^(\d+)\.0$", r"\1", folded(name)), []).append(name)
     if similar := [name for group in groups.values() if len(group) > 1 for name in group]:
         cells.notes.append(
-            "Some names differ only in letter case, spacing or encoding, and are rated as "
-            f"separate systems: {quoted_list(similar)}."
+            "Some names differ only in letter case, spacing, encoding or a final .0, and are "
+            f"rated as separate systems: {quoted_list(similar)}."
         )
 
 

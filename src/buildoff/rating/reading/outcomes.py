@@ -1,52 +1,75 @@
 """Who won: a word, the winner's name, a share, or a code that the user has explained."""
 
-from collections.abc import Mapping
-from typing import Any
-
 import polars as pl
 
-from buildoff.errors import BadInput
 from buildoff.rating.reading.cells import Cells, counted, distinct, quoted, quoted_list, spread
 from buildoff.rating.reading.labels import alike, as_text, folded, label
-from buildoff.rating.reading.numbers import parse_numbers, read_yes_or_no
-from buildoff.rating.reading.roles import Roles, key
-from buildoff.rating.reading.votes import Layout
-
-# An outcome is the left side's share, or one of these.
-SKIP, BOTH_BROKEN = -1.0, -2.0
-MEANINGS = {"left": 1.0, "right": 0.0, "tie": 0.5, "skip": SKIP, "bothbroken": BOTH_BROKEN}
-BOTH_BAD = ("tiebothbad", "bothbad")
-WORDS = {
-    **MEANINGS,
-    **dict.fromkeys(("modela", "a", "first"), 1.0),
-    **dict.fromkeys(("modelb", "b", "second"), 0.0),
-    **dict.fromkeys(("draw", "tied", "equal", *BOTH_BAD), 0.5),
-    "skipped": SKIP,
-}
-EXPLAIN = "--outcome-values 1=left,2=right,0=tie"
+from buildoff.rating.reading.numbers import parse_numbers, read_numbers, read_yes_or_no
+from buildoff.rating.reading.roles import SCORES, Roles, key
+from buildoff.rating.reading.vocabulary import (
+    BOTH_BAD,
+    EXPLAIN,
+    SKIP,
+    explained_meanings,
+    usual_meanings,
+)
+from buildoff.rating.reading.votes import Layout, covariate_names
 
 
 def read_outcomes(
     cells: Cells, roles: Roles, layout: Layout, sides: tuple[pl.Series, pl.Series], names: list[str]
 ) -> pl.Series:
-    if "loser" in roles and "outcome" not in roles:
-        if "ties" in roles:
-            return 1 - read_yes_or_no(cells, roles["ties"][0]).cast(pl.Float64) / 2
-        return pl.repeat(1.0, len(cells), eager=True)
-    source = roles.get("outcome") or roles["winner"]
-    column = cells[source[0]]
-    if not _holds_plain_shares(column, roles, layout, names):
-        column = label(cells, source)
-        outcomes = _interpret(cells, column, roles, layout, sides, names)
+    if SCORES[0] in roles and "score" not in covariate_names(layout):
+        outcomes = _from_scores(cells, roles)
+    elif "loser" in roles and "outcome" not in roles:
+        outcomes = pl.repeat(1.0, len(cells), eager=True)
     else:
-        outcomes = column
-    if not column.has_nulls():
+        outcomes = _from_column(cells, roles, layout, sides, names)
+    if "loser" in roles:
+        _check_winners(cells, outcomes, sides)
+    if "ties" in roles:
+        tied = read_yes_or_no(cells, roles["ties"][0])
+        outcomes = outcomes.set(tied & (outcomes >= 0).fill_null(True), 0.5)
+    if not outcomes.has_nulls():
         return outcomes
     if not layout.get("skip_blank"):
         problem = "the outcome is blank. Fill it in, or pass --skip-blank to skip such rows."
-        cells.refuse(column.is_null(), problem)
-    cells.notes.append(f"Skipped {counted(column.null_count(), 'row')} with a blank outcome.")
+        cells.refuse(outcomes.is_null(), problem)
+    cells.notes.append(f"Skipped {counted(outcomes.null_count(), 'row')} with a blank outcome.")
     return outcomes.fill_null(SKIP)
+
+
+def _from_column(
+    cells: Cells, roles: Roles, layout: Layout, sides: tuple[pl.Series, pl.Series], names: list[str]
+) -> pl.Series:
+    source = roles.get("outcome") or roles["winner"]
+    if _holds_plain_shares(cells[source[0]], roles, layout, names):
+        return cells[source[0]]
+    return _interpret(cells, label(cells, source), roles, layout, sides, names)
+
+
+def _from_scores(cells: Cells, roles: Roles) -> pl.Series:
+    left, right = (read_numbers(cells, roles[role][0]) for role in SCORES)
+    cells.notes.append("The higher score wins, by whatever margin, and equal scores are a tie.")
+    return ((left - right).sign() + 1) / 2
+
+
+def _check_winners(cells: Cells, outcomes: pl.Series, sides: tuple[pl.Series, pl.Series]) -> None:
+    """The rest of a winner-and-loser table must not contradict those two columns."""
+    cells.refuse(
+        outcomes.is_between(0, 0.5, closed="left"),
+        lambda row: (
+            f"the outcome says that the loser, {quoted(sides[1][row])}, won. Correct the row, or "
+            "give the two columns with --left and --right."
+        ),
+    )
+    never_lost = set(distinct(sides[0])) - set(distinct(sides[1]))
+    if ties := [name for name in never_lost if key(name) in ("tie", "draw")]:
+        cells.refuse(
+            sides[0].cast(str).is_in(ties),
+            "a tie needs the names of both systems. Write them as winner and loser, and mark the "
+            "row as true in a column called tie.",
+        )
 
 
 def _is_vote_table(roles: Roles) -> bool:
@@ -79,8 +102,8 @@ def _interpret(
     # Shares can all differ, so only the values that are no numbers are looked at one by one.
     numbers = parse_numbers(values)
     words = values.filter(numbers.is_null()).to_list()
-    explained = _explained(values, layout.get("outcome_values"))
-    meanings = _first_known(explained, _look_up(values, words, roles))
+    explained = explained_meanings(values, layout.get("outcome_values"))
+    meanings = _first_known(explained, usual_meanings(values, words, roles, explained))
     if not layout.get("outcome_values") and _takes_shares(numbers, roles):
         meanings = _first_known(meanings, _only(numbers, numbers.is_between(0, 1)))
     outcomes = spread(column, values, meanings)
@@ -88,7 +111,11 @@ def _interpret(
     named = values.is_in([*names, *(word for word in words if folded(word) in system_names)])
     if (maybe_names := named & explained.is_null()).any():
         winners = spread(column, values, _only(values, maybe_names).cast(column.dtype))
-        outcomes = _reconcile(cells, column, outcomes, _by_name(winners, sides), roles)
+        by_name = _by_name(winners, sides)
+        if "outcome" in roles and len(names) == 2 and set(names) <= {"0", "1", "2"}:
+            # Every row has both, so nothing tells such names from codes for the sides.
+            _refuse_ambiguous(cells, column, by_name.is_not_null() & outcomes.is_null(), roles)
+        outcomes = _reconcile(cells, column, outcomes, by_name, roles)
     if outcomes.null_count() > column.null_count():
         unknown = outcomes.is_null() & column.is_not_null()
         cells.refuse(unknown, lambda row: _unknown(column[row], values, sides, row))
@@ -103,46 +130,6 @@ def _first_known(first: pl.Series, second: pl.Series) -> pl.Series:
 
 def _only(values: pl.Series, kept: pl.Series) -> pl.Series:
     return values.set(~kept.fill_null(False), None)
-
-
-def _codes(values: pl.Series) -> list[str | float]:
-    """What a code is looked up by, so that 1, 1.0 and +1 are one code, and so are Win and win."""
-    pairs = zip(values, parse_numbers(values), strict=True)
-    return [folded(value) if number is None else number for value, number in pairs]
-
-
-def _explained_codes(given: str | Mapping[Any, str | float]) -> dict[str | float, float]:
-    if isinstance(given, str):
-        pairs = [item.rpartition("=")[::2] for item in given.split(",") if item.strip()]
-    else:
-        pairs = [(str(code), str(meaning)) for code, meaning in given.items()]
-    codes, words = (pl.Series([pair[i].strip() for pair in pairs], dtype=pl.String) for i in (0, 1))
-    explained: dict[str | float, float] = {}
-    for code, word, share in zip(_codes(codes), words, parse_numbers(words), strict=True):
-        meaning = share if share is not None and 0 <= share <= 1 else MEANINGS.get(key(word))
-        if code == "" or meaning is None or explained.setdefault(code, meaning) != meaning:
-            raise BadInput(
-                f"--outcome-values: cannot use {quoted(word)}. Give each code once, with left, "
-                f"right, tie, skip, both_broken or a share from 0 to 1, as in {EXPLAIN}."
-            )
-    return explained
-
-
-def _explained(values: pl.Series, given: str | Mapping[Any, str | float] | None) -> pl.Series:
-    if not given:
-        return pl.repeat(None, len(values), dtype=pl.Float64, eager=True)
-    return pl.Series(list(map(_explained_codes(given).get, _codes(values))), dtype=pl.Float64)
-
-
-def _look_up(values: pl.Series, words: list[str], roles: Roles) -> pl.Series:
-    if "loser" in roles:
-        known = WORDS | {"win": 1.0, "won": 1.0}
-    else:
-        # `home` and `away`, under columns of those names.
-        known = WORDS | {key(roles[side][0]): MEANINGS[side] for side in ("left", "right")}
-    found = [word for word in words if key(word) in known]
-    meanings = pl.Series([known[key(word)] for word in found], dtype=pl.Float64)
-    return spread(values, pl.Series(found, dtype=pl.String), meanings)
 
 
 def _takes_shares(numbers: pl.Series, roles: Roles) -> bool:
@@ -190,8 +177,13 @@ def _reconcile(
     if names_fit and not words_fit:
         # In a column of names, `tie` is still a tie, and so is in doubt where it is also a name.
         conflicts &= ~as_words.is_in([0.0, 1.0])
+    _refuse_ambiguous(cells, column, conflicts, roles)
+    return either
+
+
+def _refuse_ambiguous(cells: Cells, column: pl.Series, rows: pl.Series, roles: Roles) -> None:
     cells.refuse(
-        conflicts,
+        rows,
         lambda row: (
             f"outcome {quoted(column[row])} is ambiguous: it is also the name of one of the two "
             f"systems. If the column holds the winner's name, pass --winner "
@@ -199,7 +191,6 @@ def _reconcile(
             "--outcome-values A=left,B=right."
         ),
     )
-    return either
 
 
 def _unknown(value: str, values: pl.Series, sides: tuple[pl.Series, pl.Series], row: int) -> str:

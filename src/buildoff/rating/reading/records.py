@@ -3,7 +3,6 @@
 import json
 import re
 from collections.abc import Generator, Iterable, Iterator, Mapping
-from contextlib import suppress
 from itertools import islice
 from pathlib import Path
 from typing import Any
@@ -11,73 +10,25 @@ from typing import Any
 import polars as pl
 
 from buildoff.errors import BadInput
-from buildoff.rating.reading.cells import Place, Sheet, distinct
-from buildoff.rating.reading.roles import Header, assign_roles, number_columns
+from buildoff.rating.reading.cells import Place, Sheet
 from buildoff.rating.reading.votes import Layout
 
 BATCH = 20_000
-SAMPLE = 2**18
-QUICK_FROM = 2**21
 MAX_FIELDS = 2_000
 NESTED = "\0nested"
 DECODER = json.JSONDecoder(parse_float=str, parse_int=str, parse_constant=lambda _: None)
 _AS_TEXT: dict[Any, str | None] = {None: None, True: "true", False: "false"}
 _SPACE = re.compile(r"\s*")
 _AFTER_ITEM = re.compile(r"\s*(?:,\s*|(?=\]))")
-_FRACTION_OR_NESTED = r"^(-?\d+\.\d+$|[\[{])"
 
 
-def open_json(path: Path, layout: Layout) -> Sheet:
+def open_document(path: Path, layout: Layout) -> Sheet:
     text = path.read_text(encoding=layout["encoding"])
     return _sheet(Place(path.name, "record"), _records(path, text))
 
 
-def open_json_lines(path: Path, layout: Layout) -> Sheet:
-    place = Place(path.name, "record")
-
-    with path.open(encoding=layout["encoding"]) as file:
-        if file.read(1) == "[":
-            return open_json(path, layout)
-
-    def exactly() -> Sheet:
-        return _sheet(place, _lines(path, layout["encoding"]))
-
-    if path.stat().st_size < QUICK_FROM or layout["encoding"] != "utf-8-sig":
-        return exactly()
-    sample = _sample(path)
-    if not sample:
-        return exactly()
-    header = list(dict.fromkeys(name for record in sample for name in record))
-
-    def load(types: Mapping[str, pl.DataType]) -> pl.DataFrame:
-        with suppress(pl.exceptions.ComputeError):
-            rows = pl.scan_ndjson(path.absolute(), schema=dict.fromkeys(types, pl.String))
-            frame = rows.cast(pl.Schema(types)).collect(engine="streaming")
-            numeric = number_columns(assign_roles(Header(path.name, header), layout))
-            if not any(_may_be_respelled(c, sample) for c in frame if c.name not in numeric):
-                return frame
-        return exactly().load(types)
-
-    return Sheet(place, header, load)
-
-
-def _sample(path: Path) -> list[dict[str, Any]]:
-    """Records from both ends, since a log gains its new fields at one of them."""
-    with path.open("rb") as file:
-        lines = file.readlines(SAMPLE)
-        file.seek(-SAMPLE, 2)
-        lines += file.readlines()[1:]
-    try:
-        records = [json.loads(line) for line in lines if line.strip()]
-    except (ValueError, RecursionError):
-        return []
-    return records if all(isinstance(record, dict) for record in records) else []
-
-
-def _may_be_respelled(column: pl.Series, sample: list[dict[str, Any]]) -> bool:
-    """Polars turns the number 1.10 into "1.1", 2.0 into "2", and nested data into text."""
-    floats = any(isinstance(record.get(column.name), float) for record in sample)
-    return floats or bool(distinct(column).str.contains(_FRACTION_OR_NESTED).any())
+def open_lines(path: Path, layout: Layout) -> Sheet:
+    return _sheet(Place(path.name, "record"), _lines(path, layout["encoding"]))
 
 
 def _malformed(path: Path, error: json.JSONDecodeError | RecursionError, line: int) -> BadInput:

@@ -14,7 +14,8 @@ Roles = dict[str, list[str]]
 LABELS = ("left", "right", "winner", "loser", "voter", "task", "family")
 ARTIFACTS = ("left_artifact", "right_artifact")
 TALLIES = ("wins", "losses", "ties")
-FLAGGED = (*LABELS, *ARTIFACTS, *TALLIES, "outcome", "count", "time")
+SCORES = ("left_score", "right_score")
+FLAGGED = (*LABELS, *ARTIFACTS, *TALLIES, *SCORES, "outcome", "count", "time")
 
 SIDES = [("left", "right"), ("a", "b"), ("1", "2"), ("x", "y")]
 PLAYERS = ("", "model", "system", "agent", "player", "team", "item", "option", "candidate")
@@ -23,7 +24,7 @@ KNOWN_NAMES = {
     "outcome": "outcome winner result choice preference preferred verdict vote",
     "ties": "ties draws tie draw winner_tie is_tie is_draw",
     "voter": "voter voter_id judge judge_id worker worker_id annotator annotator_id rater "
-    "rater_id evaluator participant participant_id user_id user",
+    "rater_id evaluator participant participant_id respondent respondent_id user_id user",
     "task": "task task_id question_id prompt_id prompt question brief",
     "family": "family task_family category",
     "count": "count vote_count n_votes num_votes frequency freq",
@@ -63,7 +64,13 @@ SYSTEM_PAIRS = [
     ("a", "b"),
 ]
 WINNER_PAIRS = [(f"winner{noun}", f"loser{noun}") for noun in ("", "name", "model", "id")]
-TALLY_PAIRS = [("wins", "losses"), *_sided("wins", "win", "winner", "votes")]
+COUNT_PAIRS = [("wins", "losses"), *_sided("wins", "votes")]
+TALLY_PAIRS = [*COUNT_PAIRS, *_sided("win", "winner")]
+SCORE_PAIRS = [
+    *_sided("score", "goals"),
+    *((f"home{noun}", f"away{noun}") for noun in ("score", "goals", "points")),
+]
+TIE_MARKS = ("istie", "isdraw", "tie", "draw")
 KNOWN_KEYS = {role: [key(name) for name in names.split()] for role, names in KNOWN_NAMES.items()}
 
 
@@ -119,10 +126,10 @@ def assign_roles(header: Header, layout: Layout) -> Roles:
     _find_outcome(header, roles)
     _find_pair(header, roles, ARTIFACTS, _sided("artifact", "artifact_id"))
     for name in covariate_names(layout):
-        roles |= _covariate(header, name)
+        roles |= _covariate(header, roles, name)
     for role, keys in KNOWN_KEYS.items():
-        if role not in roles and role not in ("outcome", "ties") and (found := header.take(keys)):
-            roles[role] = found
+        if role not in ("outcome", "ties"):
+            _find_optional(header, roles, role, keys)
     return roles
 
 
@@ -185,33 +192,50 @@ def _find_systems(header: Header, roles: Roles) -> None:
 
 
 def _find_outcome(header: Header, roles: Roles) -> None:
-    tallied = "wins" in roles or "losses" in roles
-    if ("outcome" in roles) + tallied + ("winner" in roles and "loser" not in roles) > 1:
-        raise header.problem("give only one of --outcome, --winner, and --wins with --losses.")
-    if "loser" in roles and not tallied:
-        # Such a table can still mark its ties, and reading those as wins would be wrong.
-        for role in ("outcome", "ties"):
-            if not roles.keys() & {"outcome", "ties"} and (found := header.take(KNOWN_KEYS[role])):
-                roles[role] = found
-        return
-    given = tallied or roles.keys() & {"outcome", "winner", "ties"}
-    if not given and (found := header.take(KNOWN_KEYS["outcome"])):
-        roles["outcome"] = found
-    if roles.keys() & {"outcome", "winner"}:
-        if "ties" in roles:
-            raise header.problem("--ties goes with --wins and --losses, or with --loser.")
-    elif not _find_pair(header, roles, ("wins", "losses"), TALLY_PAIRS):
+    tallied, scored = (bool(roles.keys() & pair) for pair in (TALLIES[:2], SCORES))
+    named = "winner" in roles and "loser" not in roles
+    given = ("outcome" in roles) + tallied + scored + named
+    if given > 1:
         raise header.problem(
-            "found no column that says who won. Give it with --outcome, "
-            "or give columns of counts with --wins, --losses and --ties."
+            "give only one of --outcome, --winner, --wins with --losses, and the two scores."
         )
-    elif "ties" not in roles and (found := header.take(KNOWN_KEYS["ties"])):
-        roles["ties"] = found
+    if "loser" in roles and not tallied and not scored:
+        # Such a table can still mark its ties, and reading those as wins would be wrong.
+        _find_optional(header, roles, "outcome", KNOWN_KEYS["outcome"])
+        _find_optional(header, roles, "ties", KNOWN_KEYS["ties"])
+        return
+    if not given:
+        _find_outcome_column(header, roles)
+    if roles.keys() & {"outcome", "winner"} and not (tallied or scored):
+        _find_optional(header, roles, "ties", TIE_MARKS)
+    elif not scored and _find_pair(header, roles, TALLIES[:2], TALLY_PAIRS):
+        _find_optional(header, roles, "ties", KNOWN_KEYS["ties"])
+    elif not _find_pair(header, roles, SCORES, SCORE_PAIRS):
+        raise header.problem(
+            "found no column that says who won. Give it with --outcome, or give --left-score and "
+            "--right-score, or columns of counts with --wins, --losses and --ties."
+        )
 
 
-def _covariate(header: Header, name: str) -> Roles:
+def _find_optional(header: Header, roles: Roles, role: str, keys: Iterable[str]) -> None:
+    if role not in roles and (found := header.take(keys)):
+        roles[role] = found
+
+
+def _find_outcome_column(header: Header, roles: Roles) -> None:
+    _find_optional(header, roles, "outcome", KNOWN_KEYS["outcome"])
+    if "outcome" in roles and (counts := header.take_pair(TALLIES[:2], COUNT_PAIRS)):
+        outcome, wins, losses = (quoted(names[0]) for names in (roles["outcome"], *counts.values()))
+        raise header.problem(
+            f"a row could be one vote or many. Pass --outcome {outcome} if it is one, "
+            f"or --wins {wins} --losses {losses} if those count votes."
+        )
+
+
+def _covariate(header: Header, roles: Roles, name: str) -> Roles:
     pair = (f"left_{name}", f"right_{name}")
-    found = header.take_pair(pair, _sided(name)) if pair != ARTIFACTS else {}
+    taken = pair == ARTIFACTS or pair[0] in roles
+    found = {} if taken else header.take_pair(pair, _sided(name))
     if not found:
         raise header.problem(
             f"the covariate {quoted(name)} needs a column of numbers for each side, "

@@ -12,7 +12,7 @@ import polars as pl
 from buildoff.errors import BadInput
 from buildoff.rating.reading.cells import Place, Sheet, quoted
 from buildoff.rating.reading.delimited import open_delimited
-from buildoff.rating.reading.records import open_json, open_json_lines
+from buildoff.rating.reading.large_records import open_json, open_json_lines
 from buildoff.rating.reading.votes import Layout
 from buildoff.rating.reading.workbooks import open_workbook
 
@@ -105,6 +105,9 @@ def _from_polars(frame: pl.DataFrame, types: Mapping[str, pl.DataType]) -> pl.Da
 
 
 def _open_pandas(frame: Any) -> Sheet:
+    """A named index counts as a column, since `groupby` and `set_index` put voters there."""
+    if levels := [n for n in frame.index.names if n is not None and n not in frame.columns]:
+        frame = frame.reset_index(level=levels)
     header = [str(name) for name in frame.columns]
 
     def load(types: Mapping[str, pl.DataType]) -> pl.DataFrame:
@@ -124,7 +127,9 @@ def _from_pandas(column: Any, text: pl.DataType) -> pl.Series:
         codes, values = column.factorize()
     except TypeError:  # Lists and dicts cannot be hashed.
         return pl.Series([[0]]).new_from_index(0, len(column))
-    texts = pl.Series([*map(str, values.tolist()), None], dtype=pl.String)
+    # As in a column of floats, 2.0 is the 2 of another column.
+    spelt = [str(v).removesuffix(".0") if isinstance(v, float) else str(v) for v in values.tolist()]
+    texts = pl.Series([*spelt, None], dtype=pl.String)
     return texts.cast(text).gather(codes % len(texts))
 
 

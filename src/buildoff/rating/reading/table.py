@@ -5,17 +5,19 @@ from typing import Unpack
 import polars as pl
 
 from buildoff.errors import BadInput
+from buildoff.rating.design import MAX_ROWS
+from buildoff.rating.reading.blanks import pass_over_blank_rows, pass_over_headers
 from buildoff.rating.reading.cells import Cells, Sheet, quoted
 from buildoff.rating.reading.labels import read_groups, read_systems, tidy
 from buildoff.rating.reading.numbers import read_counts, read_numbers
-from buildoff.rating.reading.outcomes import BOTH_BROKEN, read_outcomes
+from buildoff.rating.reading.outcomes import read_outcomes
 from buildoff.rating.reading.pooling import conditions, keep_matching, read_about
 from buildoff.rating.reading.roles import ARTIFACTS, Header, Roles, assign_roles
 from buildoff.rating.reading.sources import open_source
 from buildoff.rating.reading.times import check_date_order, read_times
+from buildoff.rating.reading.vocabulary import BOTH_BROKEN
 from buildoff.rating.reading.votes import Layout, Source, Votes, covariate_names
 
-MAX_ROWS = 100_000_000
 OPTIONAL = ("voter", "task", "family", "time", "board", "track", "contract", "simulated")
 MAYBE_COUNTS = ("n", "votes", "weight", "games")
 TALLY_SHARES = {"wins": 1.0, "losses": 0.0, "ties": 0.5}
@@ -51,7 +53,7 @@ def read_votes(source: Source, **layout: Unpack[Layout]) -> Votes:
 
 
 def _load(sheet: Sheet, roles: Roles, also: list[str]) -> Cells:
-    """Reads only the columns in use, and passes over the rows that are blank in all of them."""
+    """Reads only the columns in use, and passes over the rows that hold no vote."""
     # Categories of their own are freed with the table, and keep its codes small.
     repeating = pl.Categorical(pl.Categories.random())
     types: dict[str, pl.DataType] = dict.fromkeys(also, repeating)
@@ -60,7 +62,8 @@ def _load(sheet: Sheet, roles: Roles, also: list[str]) -> Cells:
     frame = sheet.load(types)
     if frame.height > MAX_ROWS:
         raise BadInput(
-            f"{sheet.place.name} has over {MAX_ROWS:,} rows. Merge equal rows with a count column."
+            f"{sheet.place.name} has {frame.height:,} rows, and at most {MAX_ROWS:,} can be rated "
+            "together. Merge equal rows with a count column."
         )
     cells = Cells(sheet.place, {})
     for column in frame:
@@ -70,9 +73,8 @@ def _load(sheet: Sheet, roles: Roles, also: list[str]) -> Cells:
             # Polars would take a name such as ^a$ for a pattern.
             cells.columns[column.name] = column.alias("")
     cells.columns = tidy(cells.columns, sheet.guards_formulas)
-    if all(column.has_nulls() for column in cells.columns.values()):
-        filled = pl.any_horizontal(pl.lit(c).is_not_null() for c in cells.columns.values())
-        cells.keep(pl.select(filled).to_series())
+    pass_over_blank_rows(cells, sheet)
+    pass_over_headers(cells)
     if not len(cells):
         raise BadInput(f"{sheet.place.name} holds no votes. Add a row for each vote.")
     return cells
@@ -169,6 +171,20 @@ def _expand_tallies(cells: Cells, roles: Roles, frame: pl.DataFrame) -> pl.DataF
             f"wins, losses and ties do not add up to {quoted(roles['count'][0])}. Give the column "
             f"of ties with --ties, or pass --ignore {quoted(roles['count'][0])}.",
         )
+    _note_mirror_rows(cells, frame, tallies[1.0], tallies[0.0])
     return pl.concat(
         frame.with_columns(share=pl.lit(share), count=counts) for share, counts in tallies.items()
     )
+
+
+def _note_mirror_rows(
+    cells: Cells, frame: pl.DataFrame, wins: pl.Series, losses: pl.Series
+) -> None:
+    """A table made from a matrix of wins has each pair from both sides."""
+    rows = frame.select(pl.col("left", "right").cast(str), wins=wins, losses=losses)
+    mirror = rows.select(left="right", right="left", wins="losses", losses="wins")
+    if (wins > 1).any() and rows.sort(rows.columns).equals(mirror.sort(rows.columns)):
+        cells.notes.append(
+            "Every row has a mirror image, with the sides and the counts swapped. If these are the "
+            "same votes, each counts twice and the intervals are too narrow: keep one of each two."
+        )

@@ -25,6 +25,8 @@ class Layout(TypedDict, total=False):
     wins: str
     losses: str
     ties: str
+    left_score: str
+    right_score: str
     count: str
     voter: str | Sequence[str]
     task: str | Sequence[str]
