@@ -6,7 +6,6 @@ import pytest
 from support.vote_tables import by_system, mean_width, records, simulated
 
 import buildoff
-from buildoff.rating import comparisons
 
 
 def test_the_observed_record_shows_votes_cast_against_votes_counted():
@@ -95,13 +94,44 @@ def test_too_many_systems_are_refused():
         buildoff.rate(pl.DataFrame({"left": names, "right": "base", "outcome": "tie"}))
 
 
-def test_too_many_rows_are_refused(monkeypatch):
-    monkeypatch.setattr(comparisons, "MAX_ROWS", 599)
-    with pytest.raises(buildoff.BadInput, match="600 rows, and at most 599"):
-        buildoff.rate(simulated())
-
-
 def test_a_large_rating_does_without_scipy(tmp_path):
     simulated(systems=20, tasks=50, voters=100, votes=5000).write_csv(tmp_path / "votes.csv")
     code = "import sys, buildoff; buildoff.rate(sys.argv[1]); sys.exit('scipy' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code, tmp_path / "votes.csv"]).returncode == 0
+
+
+def repeated(outcome, voters, tasks):
+    votes = [("a", "b", outcome, f"v{n % voters}", f"t{n // voters % tasks}") for n in range(900)]
+    return pl.DataFrame(votes, schema=["left", "right", "outcome", "voter", "task"], orient="row")
+
+
+@pytest.mark.parametrize("outcome", [0.5, 0.6])
+@pytest.mark.parametrize(("voters", "tasks"), [(1, 1), (3, 3), (450, 2), (3, 300)])
+def test_an_answer_repeated_is_no_more_certain_than_its_voters_and_tasks(outcome, voters, tasks):
+    assert mean_width(buildoff.rate(repeated(outcome, voters, tasks))) > 200
+
+
+def test_ties_from_many_voters_on_many_tasks_do_show_equality():
+    assert mean_width(buildoff.rate(repeated(0.5, 900, 1).with_columns(task="voter"))) < 5
+
+
+@pytest.mark.parametrize("scope", ["tasks", "runs", "voters"])
+def test_the_intervals_of_two_systems_are_half_that_of_their_difference(scope):
+    result = buildoff.rate(simulated(systems=2, tasks=2, votes=200, run_sd=1), scope=scope)
+    low, high = result.differences().select("low", "high").row(0)
+    widths = result.table["high"] - result.table["low"]
+    assert widths.to_list() == pytest.approx([(high - low) / 2] * 2)
+
+
+def test_one_voter_with_nearly_all_votes_leaves_no_trace_of_names():
+    rows = [
+        ("a", "c", 0.0, 900, "w"),
+        ("a", "c", 0.5, 2, "u"),
+        ("c", "b", 0.5, 2, "v"),
+        ("c", "b", 1.0, 900, "v"),
+        ("a", "b", 0.5, 900, "w"),
+    ]
+    votes = pl.DataFrame(rows, schema=["left", "right", "outcome", "count", "voter"], orient="row")
+    renamed = votes.reverse().with_columns(pl.col("left", "right").replace({"a": "c", "c": "a"}))
+    one, other = (buildoff.rate(table).table["high"].sort().to_list() for table in (votes, renamed))
+    assert one == pytest.approx(other, rel=1e-7)

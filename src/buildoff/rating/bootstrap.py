@@ -73,7 +73,7 @@ def bootstrap_spread(
     concentration = groups[clusters[0] if clusters else VOTE].concentration
     variance = ratio(variance, 1 - np.maximum.outer(concentration, concentration))
     df = pair_df(model.df, model.pooled.diagonal())
-    variance = np.where(df > 0, np.maximum(variance, least_variance(groups)), np.nan)
+    variance = np.where(df > 0, np.maximum(variance, least_variance(groups, clusters)), np.nan)
     return Spread(variance, df / (1 + df / options.resamples))
 
 

@@ -32,6 +32,11 @@ BELIEF_SYSTEMS = 20
 LEAST_SHARED_PART = 1 / 3
 # The information of two decisive votes: a run of ties is no proof that votes never vary.
 UNSEEN_NOISE = 0.5
+# Votes with less than this part of a coin's variance, as when 98% are ties, have hardly varied.
+QUIET = 0.02
+# With less than this outside one cell, a system has one degree of freedom: that cell against the
+# rest. Satterthwaite's formula would lose its digits there.
+DOMINATED = 0.01
 
 
 @dataclass(frozen=True)
@@ -53,7 +58,7 @@ def crossed_spread(groups: Groupings, fresh: list[Shared]) -> Spread:
     sources = clusters if TASK not in fresh else fresh
     noise = Noise.estimate(groups, sources)
     raw = contrasts(groups.linear.covariance(raw_meat(groups, clusters)))
-    spread = _blend(groups, raw, expected_sandwich(noise, clusters))
+    spread = _blend(groups, raw, expected_sandwich(noise, clusters), clusters)
     return _with_runs(groups, spread, clusters) if RUN in fresh and TASK not in fresh else spread
 
 
@@ -100,7 +105,8 @@ def _own_df(noise: Noise, clusters: list[Shared], dispersion: float) -> Floats:
         wobble = wobbles[TASK] * spare[VOTER] ** 2 + wobbles[VOTER] * spare[TASK] ** 2
         mean = np.maximum(means[TASK] + means[VOTER] - means[TASK | VOTER], 0)
         df = np.maximum(df, ratio(mean**2, wobble))
-    return np.where(np.min(list(spare.values()), axis=0) > NEGLIGIBLE, df, 0)
+    least = np.min(list(spare.values()), axis=0)
+    return np.select([least > DOMINATED, least > NEGLIGIBLE], [df, 1.0], 0.0)
 
 
 def _wobble(noise: Noise, shared: Shared, alone: Floats) -> Floats:
@@ -127,7 +133,7 @@ def _wobble(noise: Noise, shared: Shared, alone: Floats) -> Floats:
     return result
 
 
-def _blend(groups: Groupings, raw: Floats, model: Sandwich) -> Spread:
+def _blend(groups: Groupings, raw: Floats, model: Sandwich, clusters: list[Shared]) -> Spread:
     relative = ratio(raw, model.expected, otherwise=1)
     own_df = pair_df(model.df, model.pooled.diagonal())
     worth = _pooled_df(relative.diagonal(), model)
@@ -137,7 +143,8 @@ def _blend(groups: Groupings, raw: Floats, model: Sandwich) -> Spread:
     )
     df = own_df + pooled_df
     variance = model.pooled * ratio(own_df * np.maximum(relative, 0) + pooled_df, df)
-    return Spread(np.where(df > 0, np.maximum(variance, least_variance(groups)), np.nan), df)
+    variance = np.maximum(variance, least_variance(groups, clusters))
+    return Spread(np.where(df > 0, variance, np.nan), df)
 
 
 def pair_df(df: Floats, variance: Floats) -> Floats:
@@ -163,13 +170,31 @@ def _others_df(df: Floats, information: Floats) -> float:
     return float(df.sum()) * (systems - 2) / systems
 
 
-def least_variance(groups: Groupings) -> Floats:
+def least_variance(groups: Groupings, clusters: list[Shared]) -> Floats:
     """The single-vote sandwich with its leverage correction, below which no interval goes."""
     linear = groups.linear
     leverage = linear.vote_weights * contrasts(linear.bread)
     meat = laplacian(ratio(linear.pair_squares, 1 - leverage - NEGLIGIBLE))
     unseen = UNSEEN_NOISE / (linear.weight.sum() + UNSEEN_NOISE)
-    return contrasts(linear.covariance(meat) + unseen * linear.bread)
+    floor = linear.covariance(meat) + unseen * linear.bread
+    return contrasts(floor + _unseen_clusters(groups, clusters))
+
+
+def _unseen_clusters(groups: Groupings, clusters: list[Shared]) -> Floats | float:
+    """Where votes hardly vary, a voter's or a task's are one opinion many times over.
+
+    So each cell counts as one vote, and the same two decisive votes are allowed for among them.
+    """
+    linear = groups.linear
+    quiet = 1 - linear.pair_squares.sum() / linear.pair_weights.sum() / QUIET
+    sources = clusters or ([VOTER] if "voter" in linear.votes.labels else [])
+    if quiet <= 0 or not sources:
+        return 0.0
+    concentration = np.max([groups[source].concentration for source in sources], axis=0)
+    # A vote has two sides, and at most a quarter of a unit of information.
+    information = ratio(1, concentration) / 4
+    unseen = UNSEEN_NOISE / (information.sum() / 2 + UNSEEN_NOISE)
+    return linear.covariance_of_shifts(ratio(quiet * unseen / 2, information))
 
 
 def _with_runs(groups: Groupings, spread: Spread, clusters: list[Shared]) -> Spread:

@@ -3,7 +3,7 @@
 import numpy as np
 
 from buildoff.errors import BadInput
-from buildoff.rating.arrays import Floats, ratio, unique
+from buildoff.rating.arrays import Floats, Mask, ratio, unique
 from buildoff.rating.crossed import crossed_spread, raw_meat
 from buildoff.rating.linear import Spread, contrasts
 from buildoff.rating.noise import TASK, VOTE, VOTER, Groupings, Shared
@@ -23,10 +23,21 @@ RESAMPLED = {
 def spread_of(groups: Groupings, theta: Floats, options: Options) -> tuple[Spread, Reach]:
     found = None if options.method is Method.REFERENCE else _by_method(groups, theta, options)
     if found and np.isfinite(found[0].variance[groups.linear.pair_weights > 0]).any():
-        return found
+        return _mirrored(found[0], groups.linear.together), found[1]
     unknown = np.full((len(theta), len(theta)), np.nan)
     why = REFERENCE if options.method is Method.REFERENCE else NO_INTERVALS
     return Spread(unknown, np.ones_like(unknown)), why
+
+
+def _mirrored(spread: Spread, together: Mask) -> Spread:
+    """Where only two systems are connected, each rating is half of their difference."""
+    one, other = np.nonzero(together & (together.sum(axis=1) == 2))
+    one, other = one[one != other], other[one != other]
+    if not len(one):
+        return spread
+    variance, df = spread.variance.copy(), spread.df.copy()
+    variance[one, one], df[one, one] = variance[one, other] / 4, df[one, other]
+    return Spread(variance, df)
 
 
 def _by_method(groups: Groupings, theta: Floats, options: Options) -> tuple[Spread, Reach] | None:
