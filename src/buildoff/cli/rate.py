@@ -1,5 +1,7 @@
 """`buildoff rate`: a vote file to ratings, as a table, JSON, CSV or a report."""
 
+import atexit
+import gc
 import sys
 from dataclasses import asdict, is_dataclass
 from enum import StrEnum
@@ -76,6 +78,7 @@ def rate(
     flags = [flag for flag, wanted in asked.items() if wanted]
     options = asdict(Options.checked(prior, scope, method, level, seed, resamples))
     _check_outputs(output, report, flags)
+    _collect_less()
 
     from buildoff import rating
     from buildoff.rating.reading import read_votes
@@ -106,6 +109,12 @@ def _check_outputs(output: Output, report: Path | None, flags: list[str]) -> Non
             f"CSV holds one table, so it has no room for --{flags[0]}. "
             "Use --format json, or add --report FILE.html."
         )
+
+
+def _collect_less() -> None:
+    """The collector would walk the libraries' objects as they load, and again at exit."""
+    gc.set_threshold(200_000)
+    atexit.register(gc.freeze)
 
 
 def _write_report(analysis: "Analysis", file: Path, report: Path) -> None:

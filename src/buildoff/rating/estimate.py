@@ -16,6 +16,7 @@ from buildoff.rating.noise import Groupings
 from buildoff.rating.options import Method, Options
 from buildoff.rating.quantiles import critical_t, miss_per_pair
 from buildoff.rating.scope import Reach
+from buildoff.rating.threads import one_blas_thread
 
 NAMES_SHOWN = 5
 
@@ -66,6 +67,7 @@ class Estimate:
         return self.theta[:, None] - self.theta > self.joint_margins
 
 
+@one_blas_thread()
 def estimate(votes: Comparisons, options: Options) -> tuple[Estimate, Groupings]:
     """Also gives the groupings of the votes, which are large, to callers that need more of them."""
     theta, notes = _point_fit(votes, options)

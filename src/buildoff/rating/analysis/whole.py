@@ -18,10 +18,12 @@ from buildoff.rating.estimate import estimate
 from buildoff.rating.options import Options
 from buildoff.rating.reading import Layout, Source
 from buildoff.rating.result import Ratings
+from buildoff.rating.threads import one_blas_thread
 
 MAX_PAIRED_SYSTEMS = 200
 
 
+@one_blas_thread()
 def analyse(
     votes: Source,
     *,

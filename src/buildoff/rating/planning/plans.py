@@ -19,6 +19,7 @@ from buildoff.rating.planning.records import Plan, Separation, SystemShares
 from buildoff.rating.planning.sources import Observed, design_budget, design_scope
 from buildoff.rating.reading import Layout, Source
 from buildoff.rating.scope import Reach, reach
+from buildoff.rating.threads import one_blas_thread
 
 CLOSE_PAIRS = 5
 MAX_GAP = 10_000
@@ -47,6 +48,7 @@ def plan_design(
     return _plan(budget, reach(given, voters, notes), options.level, gap)
 
 
+@one_blas_thread()
 def plan_votes(
     votes: Source,
     *,
