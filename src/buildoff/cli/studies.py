@@ -32,15 +32,17 @@ def new(
 ) -> None:
     """Write a commented study file, with the systems that the track has so far."""
     from buildoff.arena.systems import list_systems
+    from buildoff.arena.tasks import find_tasks
     from buildoff.arena.terms import controlled_track
-    from buildoff.studies.file import starter
     from buildoff.studies.records import moment
+    from buildoff.studies.starters import starter
 
     chosen = "open" if games else controlled_track(track)
     with transaction(data) as (arena, tx):
         latest = {one.name: one.label for one in list_systems(tx) if one.track == chosen}
+        used = {task.prompt for task in find_tasks(tx)}
     systems, today = list(latest.values()), moment(arena.clock()).date()
-    text = starter(file.stem, "game" if games else "voxel", chosen, systems, today)
+    text = starter(file.stem, "game" if games else "voxel", chosen, systems, today, used)
     with file.open("x", encoding="utf-8") as fresh:
         fresh.write(text)
     wrote = f"Wrote {file}, with the systems: {', '.join(systems) or 'none yet'}."

@@ -34,7 +34,7 @@ def unknown_references(collection: Collection) -> Iterator[Difference]:
 
 
 def broken_rules(frozen: Frozen, facts: Facts, collection: Collection) -> Iterator[Difference]:
-    protocol, run = frozen.protocol, collection.run
+    protocol = frozen.protocol
     for (system, task), count in Counter((r.system, r.task) for r in collection.runs).items():
         if count > protocol.runs:
             what = f"{system} has {count} runs of {task}, and {protocol.runs} slots"
@@ -42,12 +42,16 @@ def broken_rules(frozen: Frozen, facts: Facts, collection: Collection) -> Iterat
     for one in collection.runs if protocol.factors else ():
         if not is_assigned(frozen, one.system, one.task, one.seed):
             yield Difference(layout.RUNS, f"the run {one.id} is not one that the salt assigns")
-    ids = {layout.RUNS: collection.runs, layout.VOTERS: collection.voters}
-    for file, records in ids.items():
-        repeated = Counter(record.id for record in records)  # type: ignore[attr-defined]
-        yield from (
-            Difference(file, f"{id_} is there twice") for id_, n in repeated.items() if n > 1
-        )
+    ids = [(layout.RUNS, one.id) for one in collection.runs]
+    ids += [(layout.VOTERS, one.id) for one in collection.voters]
+    for (file, id_), count in Counter(ids).items():
+        if count > 1:
+            yield Difference(file, f"{id_} is there {count} times")
+    yield from _impossible_votes(frozen, facts, collection)
+
+
+def _impossible_votes(frozen: Frozen, facts: Facts, collection: Collection) -> Iterator[Difference]:
+    run = collection.run
     seen: set[object] = set()
     for number, vote in enumerate(collection.votes, 1):
         keys = {vote.ballot, (vote.voter, frozenset([vote.left, vote.right]))}

@@ -34,8 +34,8 @@ def artifact_file(run_id: str, kind: ArtifactKind) -> str:
     return f"artifacts/{run_id}.{'bovx' if kind == 'voxel' else 'zip'}"
 
 
-def picture_file(run_id: str) -> str:
-    return f"pictures/{run_id}.png"
+def picture_file(run_id: str, kind: ArtifactKind) -> str:
+    return f"pictures/{run_id}.{'png' if kind == 'voxel' else 'jpg'}"
 
 
 def as_document(value: Any) -> bytes:

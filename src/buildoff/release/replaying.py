@@ -125,7 +125,7 @@ def _check_artifact(
             for what in found:
                 folder.differs(file, what)
     if run.picture_sha256:
-        with folder.checking(file := layout.picture_file(run.id)):
+        with folder.checking(file := layout.picture_file(run.id, kind)):
             content = folder.read(file)
             if sha256(content) != run.picture_sha256:
                 folder.differs(file, f"it is not the picture recorded for the run {run.id}")

@@ -115,12 +115,13 @@ def _fill(draft: _Draft, contents: Contents) -> Written:
 
 
 def _put_run(draft: _Draft, frozen: Frozen, run: RunFiles) -> RunRecord:
-    run_id = run.summary.id
+    run_id, kind = run.summary.id, frozen.protocol.contract.kind
+    picture = run.picture and draft.put(layout.picture_file(run_id, kind), run.picture)
     if run.artifact:
-        draft.put(layout.artifact_file(run_id, frozen.protocol.contract.kind), run.artifact)
+        draft.put(layout.artifact_file(run_id, kind), run.artifact)
     return RunRecord(
         **dict(run.summary),
         audit=run.audit,
         calls=draft.put_log(layout.calls_file(run_id), run.calls),
-        picture_sha256=draft.put(layout.picture_file(run_id), run.picture) if run.picture else None,
+        picture_sha256=picture or None,
     )

@@ -104,8 +104,8 @@ def claimed_only(analysis: Analysis, claims: Sequence[Claim]) -> Analysis:
     group = 0
     for place, row in enumerate(analysis.ratings):
         group += all((a, b) in made for a in order[:place] for b in order[place:])
-        ranks = {"rank_low": 1 + above[row.system], "rank_high": len(order) - below[row.system]}
-        rows.append(replace(row, rank_group=group, **ranks))  # type: ignore[arg-type]
+        low, high = 1 + above[row.system], len(order) - below[row.system]
+        rows.append(replace(row, rank_low=low, rank_high=high, rank_group=group))
     differences = (
         replace(pair, confirmed=held, robust=held)
         for pair in analysis.differences

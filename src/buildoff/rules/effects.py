@@ -19,6 +19,8 @@ SELF_SUBMITTED = (
     "These systems were submitted whole, so their components were not assigned at random. "
     "No effect of a model, a prompt or a tool can be told from their ratings."
 )
+_MARK = "level "
+"""Keeps a level that is called `1` or `left` from being read as an outcome."""
 
 
 @dataclass(frozen=True)
@@ -41,13 +43,16 @@ def component_effects(
         raise BadInput(SELF_SUBMITTED, code="not_randomized")
     effects = []
     for factor in pool[0].components:
-        levels = {entrant.system: entrant.components[factor] for entrant in pool}
+        levels = {entrant.system: _MARK + entrant.components[factor] for entrant in pool}
         pairs = rate_at(_by_level(table, levels), intervals, level).differences()
+        pairs = pairs.with_columns(pl.col("system", "opponent").str.strip_prefix(_MARK))
         columns = ("system", "opponent", "difference", "joint_low", "joint_high", "comparisons")
         effects += [ComponentEffect(factor, *row) for row in pairs.select(columns).iter_rows()]
     return effects
 
 
 def _by_level(table: pl.DataFrame, levels: Mapping[str, str]) -> pl.DataFrame:
-    renamed = table.with_columns(pl.col("left", "right").replace_strict(levels, return_dtype=str))
+    renamed = table.with_columns(
+        pl.col("left", "right").replace_strict(levels, return_dtype=pl.String)
+    )
     return renamed.filter(pl.col("left") != pl.col("right"))

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from dataclasses import dataclass
+from typing import Any
 
 import polars as pl
 
@@ -162,7 +163,11 @@ def _strata(look: Look) -> list[StratumView]:
         for answer in stratum.answers:
             part = look.table.filter(pl.col(stratum_column(stratum.id)) == answer)
             rated = rate_at(part, protocol.intervals, look.cut.level)
-            unranked = {"rank_low": 1, "rank_high": len(rated.table), "rank_group": 1}
+            unranked: dict[str, Any] = {
+                "rank_low": 1,
+                "rank_high": len(rated.table),
+                "rank_group": 1,
+            }
             rows = tuple(SystemRating(**row | unranked) for row in rated.table.to_dicts())
             tally = rated.tally
             views.append(StratumView(stratum.id, answer, tally.voters or 0, tally.counted, rows))

@@ -36,12 +36,23 @@ def pair_order(dealer: Dealer, pairs: Coverage, strengths: Floats, noise: Floats
     coverage = pairs.dealt + pairs.seen + noise
     if dealer.pairs == "least-covered":
         return np.argsort(coverage)
-    gain = _gain(pairs, strengths) / (1 + pairs.seen) * (1 + noise / 1000)
-    below_floor = pairs.dealt < dealer.floor * pairs.dealt.mean()
+    one_vote = pair_information(np.ones((len(strengths),) * 2), strengths)
+    gain = _gain(pairs, strengths, one_vote) / (1 + pairs.seen) * (1 + noise / 1000)
+    floor = max(dealer.floor, _closeness(one_vote[pairs.first, pairs.second]))
+    below_floor = pairs.dealt < floor * pairs.dealt.mean()
     return np.lexsort((np.where(below_floor, coverage, -gain), ~below_floor))
 
 
-def _gain(pairs: Coverage, strengths: Floats) -> Floats:
+def _closeness(information: Floats) -> float:
+    """Near 1 where every pair is an even match, which raises the floor to even coverage.
+
+    In such a field the order so far is mostly noise. Matching neighbours by it gains little and
+    stretches the ratings apart, so that their intervals miss too often.
+    """
+    return float(4 * information.mean()) ** 2
+
+
+def _gain(pairs: Coverage, strengths: Floats, one_vote: Floats) -> Floats:
     """How much one more vote on each pair would reduce the expected number of misordered pairs.
 
     That is the fall in every difference's variance, weighted by how fast its chance of having
@@ -50,8 +61,8 @@ def _gain(pairs: Coverage, strengths: Floats) -> Floats:
     size, at = len(strengths), (pairs.first, pairs.second)
     games = np.zeros((size, size))
     games[at] = pairs.dealt
-    one_vote = pair_information(np.ones((size, size)), strengths)
-    covariance = np.linalg.inv(laplacian((games + games.T) * one_vote) + PRIOR / 4 * np.eye(size))
+    information = laplacian((games + games.T) * one_vote) + PRIOR / 4 * np.eye(size)
+    covariance = np.linalg.inv(information).astype(np.float64, copy=False)
     variance = contrasts(covariance)
     gaps = strengths[:, None] - strengths
     # Never quite zero, so that a field whose order is settled still prefers its closest pairs.

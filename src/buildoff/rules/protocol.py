@@ -117,7 +117,7 @@ class Intervals(Strict):
 class Dealer(Strict):
     pairs: Annotated[Literal["least-covered", "informative"], AnyCase] = "least-covered"
     floor: Share = 0.15
-    """The part of an even share of the ballots that the informative dealer gives every pair."""
+    """The least part of an even share of the ballots that the informative dealer gives a pair."""
 
 
 class Stopping(Strict):

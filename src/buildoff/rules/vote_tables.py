@@ -11,13 +11,9 @@ import polars as pl
 from buildoff.rules.collection import Collection, RunSummary, Vote
 from buildoff.rules.stopping import COUNTED, FAILED_CHECKS, NO_PREFERENCE, Cut, fates
 
-_SCHEMA = pl.Schema(
-    {
-        **dict.fromkeys(["left", "right", "outcome", "task", "family", "voter"], pl.String),
-        **dict.fromkeys(["left_artifact", "right_artifact", "ballot"], pl.String),
-        "time": pl.Datetime("ms", "UTC"),
-    }
-)
+_TEXTS = "left right outcome task family voter left_artifact right_artifact ballot"
+_SCHEMA = pl.Schema(dict.fromkeys(_TEXTS.split(), pl.String))
+_SCHEMA["time"] = pl.Datetime("ms", "UTC")
 _WORDS = {1.0: "left", 0.0: "right", 0.5: "tie"}
 IS_COUNTED = ~pl.col("outcome").is_in(["skip", "both_broken"])
 
@@ -30,7 +26,9 @@ def vote_table(collection: Collection, cut: Cut) -> pl.DataFrame:
     table = _table(collection, ((run[v.left], run[v.right], _outcome(v), v) for v in kept))
     answers = {voter.id: voter.answers for voter in collection.voters}
     strata = {
-        stratum_column(one.id): pl.Series([answers[v.voter].get(one.id) for v in kept], dtype=str)
+        stratum_column(one.id): pl.Series(
+            [answers[v.voter].get(one.id) for v in kept], dtype=pl.String
+        )
         for one in protocol.voters.strata
     }
     about = {"board": protocol.name, "track": protocol.track, "contract": protocol.contract.sha256}

@@ -93,7 +93,8 @@ def _places(tx: Connection, study: Study) -> dict[int, int]:
 
 
 def instructed_on(tx: Connection, ballot: Ballot) -> Instructed | None:
-    return tx.scalar(_NOTED, {"ballot": ballot.id})
+    instructed: Instructed | None = tx.scalar(_NOTED, {"ballot": ballot.id})
+    return instructed
 
 
 def note_ballot(

@@ -1,11 +1,8 @@
-"""A study as its author writes it, and the file to start from."""
+"""A study as its author writes it."""
 
-import json
 import math
-from datetime import date, timedelta
 from itertools import product
 from pathlib import Path
-from string import Template as Blanks
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field, model_validator
@@ -15,8 +12,6 @@ from buildoff.arena.terms import Terms
 from buildoff.rules.contract import ArtifactKind
 from buildoff.rules.protocol import MAX_SYSTEMS, MAX_TASKS, AnyCase, Rules, Weight
 from buildoff.validation import Line, Slug, Strict, read_toml
-
-STARTER_DAYS = 30
 
 Settings = dict[str, Any]
 """Some of a system's settings, which the built-in harness checks."""
@@ -113,24 +108,3 @@ class StudyFile(Rules):
 
 def read_study(path: Path) -> StudyFile:
     return read_toml(StudyFile, path)
-
-
-def starter(name: str, kind: ArtifactKind, track: str, systems: list[str], today: date) -> str:
-    """A commented file whose sizes suit twelve voters and this many systems."""
-    folder, pairs = Path(__file__).with_name("starters"), math.comb(max(len(systems), 2), 2)
-    # Each has eight tasks and two runs, and nobody sees the same two artifacts twice.
-    cap = min(50 if kind == "voxel" else 15, pairs * 8 * 2 * 2 - 3)
-    votes = cap * 96 // 10
-    blanks = {
-        "name": json.dumps(name),
-        "track": track,
-        "systems": json.dumps(systems, ensure_ascii=False),
-        "opens": today,
-        "closes": today + timedelta(STARTER_DAYS),
-        "cap": cap,
-        "votes": votes,
-        "looks": [votes // 3, 2 * votes // 3, votes],
-        "comparisons": min(50, votes // max(len(systems), 2)),
-    }
-    parts = ((folder / f"{part}.toml").read_text("utf-8") for part in ("rules", kind))
-    return Blanks("\n".join(parts)).substitute(blanks)

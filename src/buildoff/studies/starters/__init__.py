@@ -1,0 +1,50 @@
+"""The commented file that a study starts from."""
+
+import json
+import math
+import tomllib
+from collections.abc import Set
+from datetime import date, timedelta
+from pathlib import Path
+from string import Template
+
+from buildoff.rules.contract import ArtifactKind
+from buildoff.studies.file import OwnTask
+
+DAYS = 30
+CAPS = {"voxel": 50, "game": 15}
+SEEDS_TRIED = 200
+
+
+def starter(
+    name: str, kind: ArtifactKind, track: str, systems: list[str], today: date, used: Set[str]
+) -> str:
+    """Its sizes suit twelve voters and this many systems, and its seed avoids `used` briefs."""
+    size = max(len(systems), 2)
+    # It has eight tasks, two runs and three checks, and nobody sees two artifacts together twice.
+    cap = min(CAPS[kind], math.comb(size, 2) * 8 * 2 * 2 - 3)
+    votes = cap * 96 // 10  # Ten of the twelve are enough, with a few skips.
+    parts = [
+        Path(__file__).with_name(f"{part}.toml").read_text("utf-8") for part in ("rules", kind)
+    ]
+    return Template("\n".join(parts)).substitute(
+        name=json.dumps(name, ensure_ascii=False),
+        track=track,
+        systems=json.dumps(systems, ensure_ascii=False),
+        seed=_unused_seed(parts[1], used),
+        opens=today,
+        closes=today + timedelta(DAYS),
+        cap=cap,
+        votes=votes,
+        looks=[votes // 3, 2 * votes // 3, votes],
+        comparisons=min(50, votes // size),
+    )
+
+
+def _unused_seed(text: str, used: Set[str]) -> int:
+    tasks = [OwnTask(**task) for task in tomllib.loads(text)["tasks"]]
+
+    def repeats(seed: int) -> int:
+        return sum(b.prompt in used for task in tasks if task.held_out for b in task.briefs(seed))
+
+    return min(range(1, SEEDS_TRIED), key=repeats)
