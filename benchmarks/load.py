@@ -41,6 +41,7 @@ VOTERS = 200
 REGULAR = "a regular voter"
 USUAL = Field(systems=20, tasks=20, votes=1_000)
 FEW, MANY = Field(200, 100, 1_000), Field(200, 100, 1_000_000)
+FIELDS = USUAL, FEW, MANY
 LONGEST_REFRESH_SECONDS = 180
 
 
@@ -157,7 +158,7 @@ async def one_lap(served: Served, regular: Voter, tallies: dict[str, Tally]) -> 
 
 async def scale(options: argparse.Namespace) -> None:
     with ExitStack() as stack:
-        fields = {one: stack.enter_context(serving(one, options.postgres)) for one in (FEW, MANY)}
+        fields = {one: stack.enter_context(serving(one, options.postgres)) for one in FIELDS}
         tallies: dict[Field, Any] = {field: defaultdict(Tally) for field in fields}
         clients = {field: served.regular() for field, served in fields.items()}
         # Pages come first: on a small board, one that follows a vote would include a fit.
@@ -167,13 +168,19 @@ async def scale(options: argparse.Namespace) -> None:
         for _ in range(options.laps * 5):
             for field, served in fields.items():
                 await one_lap(served, clients[field], tallies[field])
-        print(f"Median ms, one request at a time. Few: {FEW}. Many: {MANY}.")
-        print(f"{'':24}{'few':>8}{'many':>8}{'ratio':>8}  errors")
-        for name, few in tallies[FEW].items():
-            many = tallies[MANY][name]
-            figures = f"{few.ms():8.2f}{many.ms():8.2f}{many.ms() / few.ms():8.2f}"
-            print(f"{name:24}{figures}{few.errors + many.errors:8}")
+        print_costs(tallies)
         await during_a_refresh(fields[MANY])
+
+
+def print_costs(tallies: dict[Field, dict[str, Tally]]) -> None:
+    print("Median ms, one request at a time.")
+    for letter, field in zip("ABC", FIELDS, strict=True):
+        print(f"{letter}: {field}")
+    print(f"{'':24}" + "".join(f"{name:>8}" for name in ("A", "B", "C", "C/A", "C/B", "errors")))
+    for name in tallies[MANY]:
+        a, b, c = (tallies[field][name].ms() for field in FIELDS)
+        errors = sum(tallies[field][name].errors for field in FIELDS)
+        print(f"{name:24}" + "".join(f"{x:8.2f}" for x in (a, b, c, c / a, c / b)) + f"{errors:8}")
 
 
 async def during_a_refresh(served: Served) -> None:

@@ -1,4 +1,4 @@
-"""Fills an arena with simulated systems, artifacts and votes for `load.py`, straight into its tables."""
+"""Writes simulated systems, artifacts and votes straight into an arena, for `load.py`."""
 
 import random
 import secrets

@@ -8,6 +8,7 @@ import time
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from itertools import count
+from subprocess import DEVNULL
 
 import httpx2
 import pytest
@@ -35,15 +36,15 @@ class Load:
 
     def post(self, client, path, body, key=None):
         """The answer, and whether an earlier attempt may have got through."""
-        headers, deadline = {"Idempotency-Key": key} if key else {}, time.monotonic() + 120
-        for attempt in count():
+        headers = {"Idempotency-Key": key} if key else {}
+        for attempt in range(1_200):
             try:
                 return client.post(self.url + path, json=body, headers=headers), attempt > 0
             except httpx2.TransportError as error:
                 if not isinstance(error, httpx2.ConnectError):
                     self.cut_off.append(path)
-                assert time.monotonic() < deadline
                 time.sleep(0.1)
+        raise AssertionError("The server never came back.")
 
     def vote(self):
         with httpx2.Client(timeout=60) as client:
@@ -88,7 +89,7 @@ def test_twenty_kills_under_load_lose_nothing_and_repeat_nothing(arena, monkeypa
         clients += [pool.submit(load.build, *agent) for agent in enumerate(tokens)]
         try:
             for life in range(KILLS + 1):
-                with subprocess.Popen(command, stdout=subprocess.DEVNULL) as server:
+                with subprocess.Popen(command, stdout=DEVNULL, stderr=DEVNULL) as server:
                     try:
                         then = len(load.votes), len(load.calls)
                         wait_for(lambda then=then: load.has_gone_past(*then), seconds=120)

@@ -13,6 +13,7 @@ from sqlalchemy import inspect
 from buildoff.arena.core import Arena
 from buildoff.errors import BadInput, Unavailable
 from buildoff.hashing import json_sha256
+from buildoff.store.database import PATIENCE
 from buildoff.worker.jobs import RETRY_SECONDS, Job, run_job
 from buildoff.worker.orders import Order, carry_out
 
@@ -31,7 +32,7 @@ async def open_queue(arena: Arena) -> AsyncIterator[App]:
     _create_tables(arena)
     connector = PsycopgConnector(
         conninfo=arena.settings.database_url.get_secret_value(),
-        kwargs={"options": f"-c search_path={SCHEMA}", "connect_timeout": 5},
+        kwargs={"options": f"-c search_path={SCHEMA}", **PATIENCE},
         min_size=2,
         max_size=4,
     )
