@@ -219,7 +219,7 @@ def _resume(arena: Arena, tx: Connection, board: Board, run: Run, request: RunRe
 
 def hear_from(arena: Arena, system: System, run_id: str) -> None:
     """A heartbeat. When they stop, a crash can be told from a system that ran out of time."""
-    with arena.db.write() as tx:
+    with arena.db.write(concurrent=True) as tx:
         this = update(runs).where(runs.c.id == get_run(tx, run_id, system).id, IS_RUNNING)
         tx.execute(this.values(heard_at=arena.clock()))
 
