@@ -30,7 +30,7 @@ def add_to_transcript(arena: Arena, system: System, run_id: str, addition: Addit
     """Sending an entry again is harmless. Also accepted after the run has ended."""
     encoded = json.dumps(addition.entry, separators=(",", ":")).encode()
     packed, position = zlib.compress(encoded, 1), addition.position
-    with arena.db.write() as tx:
+    with arena.db.write(concurrent=True) as tx:
         run = get_run(tx, run_id, system)
         get_board(tx, run.board_id, locked=True)
         near = transcripts.c.run_id == run.id, transcripts.c.position.in_([position - 1, position])
