@@ -51,3 +51,9 @@ def test_bad_input_exits_2_with_the_cause(arguments, message):
     finished = buildoff("plan", *arguments)
     assert finished.status == 2
     assert message in finished.err
+
+
+def test_a_source_that_was_not_estimated_shows_no_share(tmp_path):
+    simulated().select("left", "right", "outcome", "task").write_csv(tmp_path / "v.csv")
+    lines = buildoff("plan", tmp_path / "v.csv").out.splitlines()
+    assert next(line for line in lines if line.startswith("A typical")).count("%") == 2

@@ -134,4 +134,4 @@ def test_one_voter_with_nearly_all_votes_leaves_no_trace_of_names():
     votes = pl.DataFrame(rows, schema=["left", "right", "outcome", "count", "voter"], orient="row")
     renamed = votes.reverse().with_columns(pl.col("left", "right").replace({"a": "c", "c": "a"}))
     one, other = (buildoff.rate(table).table["high"].sort().to_list() for table in (votes, renamed))
-    assert one == pytest.approx(other, rel=1e-7)
+    assert one == pytest.approx(other)

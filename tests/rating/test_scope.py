@@ -21,7 +21,7 @@ def test_each_wider_scope_allows_for_more():
     [
         ({"tasks": 1}, (), Scope.RUNS, "No system has two tasks"),
         ({"tasks": 1, "runs": 1}, (), Scope.VOTERS, "cannot support the scope tasks"),
-        ({"voters": 1}, (), Scope.TASKS, "before the same voter only"),
+        ({"voters": 1}, (), Scope.TASKS, "judged by the same voter only"),
         ({}, ("voter",), Scope.TASKS, "each vote is taken to come from a different voter"),
         ({}, ("task",), Scope.RUNS, "With no task column"),
         ({}, ("task", *ARTIFACTS), Scope.VOTERS, "these very artifacts"),

@@ -99,27 +99,28 @@ def _print_plan(result: "Plan") -> None:
         f"all pairs together. With endless votes it would be {result.gap_with_endless_votes:,.0f}."
     )
     say("\nWhere the uncertainty comes from")
+    rows = [("A typical margin", result.margin, result.shares)]
+    rows += [(each.system, each.half_width, each.shares) for each in result.systems]
+    known = {forecast.grown for forecast in result.doubled}
     print_table(
         ("", ">Half-width", *SOURCES),
-        [
-            ("A typical difference", f"{result.margin:,.0f}", *_percents(result.shares)),
-            *((s.system, f"{s.half_width:,.0f}", *_percents(s.shares)) for s in result.systems),
-        ],
+        [(name, f"{width:,.0f}", *_percents(shares, known)) for name, width, shares in rows],
     )
     say("\nWhat doubling would buy")
     now = Forecast("as it is", result.size, result.margin, result.detectable_gap)
     _print_forecasts([now, *result.doubled])
     for each in result.separations:
-        pair = f"{each.better} above {each.worse}" if each.better else "A gap"
-        say(f"\n{pair}, {each.gap:,.0f} points. {each.advice}")
+        pair = f"{each.better} above {each.worse} by" if each.better else "A gap of"
+        say(f"\n{pair} {each.gap:,.0f} points. {each.advice}")
         if len(each.ways) > 1:
             _print_forecasts(list(each.ways))
     if result.notes:
         say("\n" + "\n".join(result.notes))
 
 
-def _percents(shares: "Shares") -> list[str]:
-    return [f"{share:.0%}" for share in asdict(shares).values()]
+def _percents(shares: "Shares", known: set[str]) -> list[str]:
+    """A source that was not estimated is left blank, since 0% would be a finding."""
+    return [f"{share:.0%}" if name in known else "" for name, share in asdict(shares).items()]
 
 
 def _print_forecasts(forecasts: list["Forecast"]) -> None:

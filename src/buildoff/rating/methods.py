@@ -79,7 +79,7 @@ def _reach(clusters: list[Shared]) -> Reach:
         else "This method has no small-sample correction, so with few tasks or few voters its "
         "intervals are too narrow."
     ]
-    voters = "before new voters" if VOTER in clusters else "with every vote from a new voter"
+    voters = "judged by new voters" if VOTER in clusters else "with every vote from a new voter"
     return reach(Scope.TASKS if TASK in clusters else Scope.VOTERS, voters, notes)
 
 

@@ -31,12 +31,12 @@ def widest(groups: Groupings, asked: Scope) -> tuple[list[Shared], Reach]:
     if scope is not asked:
         notes.append(f"The scope is {scope}, since these votes cannot support the scope {asked}.")
     if groups.varies(VOTER):
-        return [*fresh, VOTER], reach(scope, "before new voters", notes)
+        return [*fresh, VOTER], reach(scope, "judged by new voters", notes)
     if "voter" not in groups.linear.votes.labels:
         notes.append("With no voter column, each vote is taken to come from a different voter.")
-        return fresh, reach(scope, "before new voters", notes)
+        return fresh, reach(scope, "judged by new voters", notes)
     notes.append("No system has two voters, so nothing is known of how voters differ.")
-    return fresh, reach(scope, "before the same voter only", notes)
+    return fresh, reach(scope, "judged by the same voter only", notes)
 
 
 def _artifact_sources(groups: Groupings, asked: Scope) -> tuple[list[Shared], Scope, list[str]]:

@@ -69,3 +69,8 @@ def test_rao_kupper_reproduces_the_tie_share_of_equals():
 @pytest.mark.parametrize("counts", [(5, 3, 0), (0, 0, 4)])
 def test_rao_kupper_needs_both_ties_and_other_votes(counts):
     assert analyse(records(("a", "b", *counts))).tie_model is None
+
+
+def test_nothing_but_ties_is_no_proof_that_sides_do_not_matter():
+    votes = pl.DataFrame({"left": ["a", "b"] * 450, "right": ["b", "a"] * 450, "outcome": "tie"})
+    assert analyse(votes.with_columns(voter=pl.int_range(900) % 3)).side_bias.effect.low is None

@@ -7,7 +7,7 @@ import numpy as np
 from buildoff.rating.analysis.records import Effect
 from buildoff.rating.arrays import Codes, Floats, crossed, ratio, total
 from buildoff.rating.comparisons import Comparisons
-from buildoff.rating.crossed import UNSEEN_NOISE
+from buildoff.rating.crossed import QUIET, UNSEEN_NOISE
 from buildoff.rating.fit import POINTS, laplacian, sigmoid, virtual_games
 from buildoff.rating.quantiles import critical_t
 from buildoff.rating.result import shown
@@ -90,9 +90,10 @@ def effect(votes: Comparisons, terms: Floats, at: Floats, term: int, level: floa
     information = float(weights @ own**2)
     points = POINTS * at[votes.size + term]
     unknown = Effect(shown(points), None, None, clear=False)
-    if information < CONFOUNDED:
+    residual = model.points - votes.count * won
+    if information < CONFOUNDED or residual**2 @ (1 / votes.count) < QUIET * weights.sum():
         return unknown
-    influence = own * (model.points - votes.count * won) / information
+    influence = own * residual / information
     variance, df = _jackknife(votes, influence, weights * own**2 / information)
     variance += UNSEEN_NOISE / (weights.sum() + UNSEEN_NOISE) / information
     if df < 0.5:

@@ -43,7 +43,7 @@ def plan_design(
     ]
     if given is not options.scope:
         notes.append(f"The scope is {given}, since one task cannot support the scope {scope}.")
-    voters = "before new voters" if design.voters > 1 else "before the same voter only"
+    voters = "judged by new voters" if design.voters > 1 else "judged by the same voter only"
     budget = design_budget(design, given, options.level, number("power", power, 0.5, 0.999))
     return _plan(budget, reach(given, voters, notes), options.level, gap)
 
