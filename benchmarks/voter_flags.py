@@ -77,11 +77,10 @@ WORLDS = {
 REPEATS = 40
 
 if __name__ == "__main__":
-    print(
-        "| Simulated arena | Rings found | Members flagged | Honest voters flagged |\n|---|---|---|---|"
-    )
+    print("| Simulated arena | Rings found | Members flagged | Honest voters flagged |")
+    print("|---|---|---|---|")
     for name, world in WORLDS.items():
-        found = np.array([flagged(simulate(world, 2_000 + seed)) for seed in range(REPEATS)])
+        found = np.array([flagged(simulate(world, 3_000 + seed)) for seed in range(REPEATS)])
         ring, honest = found.mean(axis=0) / (world.ring or 1, world.honest)
         caught = f"{(found[:, 0] > 0).mean():.0%} | {ring:.0%}" if world.ring else "|"
         print(f"| {name} | {caught} | {honest:.2%} |")

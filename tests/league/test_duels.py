@@ -1,8 +1,19 @@
+import json
 from concurrent.futures import ThreadPoolExecutor
 from itertools import product
 
 import pytest
-from support.arenas import Builder, declare, field_of, finish_run, pass_time, vote_once, voter
+from support.arenas import (
+    Builder,
+    bearer,
+    box,
+    declare,
+    field_of,
+    finish_run,
+    pass_time,
+    vote_once,
+    voter,
+)
 from support.commands import buildoff
 from support.league import (
     answer_for,
@@ -235,3 +246,16 @@ def test_pictures_are_drawn_ahead_by_a_job(arena):
     for job in jobs:
         run_job(arena, job)
     assert [job for job in due_jobs(arena) if job.lane == "checks"] == []
+
+
+def test_a_structured_system_can_render_on_a_lot_over_mcp(arena, client):
+    headers = bearer(arena, declare(arena)) | {"Accept": "application/json, text/event-stream"}
+
+    def call(name, **arguments):
+        asked = {"name": name, "arguments": arguments}
+        message = {"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": asked}
+        return client.post("/mcp", json=message, headers=headers).json()["result"]["content"]
+
+    run = json.loads(call("start_run", lot=new_lot(arena))[0]["text"])["id"]
+    call("fill", run=run, **box())
+    assert "image" in [part["type"] for part in call("render", run=run)]

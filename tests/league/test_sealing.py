@@ -11,18 +11,22 @@ from buildoff.arena.dealer import deal
 
 
 def everything(client, lot, runs):
-    ids = {"build_id": runs, "run_id": runs, "lot_id": [lot], "artifact_id": range(1, 5)}
+    ids = {"build_id": runs, "run_id": runs, "lot_id": [lot]}
     return crawl(client, **ids, board=["buildscape"], name=["buildscape"], label=["keeper@1"])
 
 
 def test_no_route_names_a_challenger_or_serves_a_side_under_its_own_id(arena, visitor):
     lot, runs = contest(arena, ("keeper", "rival", "waiter"))
     decide(arena, "rival", "rival")
+    reporter = visitor()
+    ballot = reporter.post("/api/v1/boards/buildscape/ballots").json()["id"]
+    for side in ("left", "right"):
+        reporter.post("/api/v1/reports", json={"ballot": ballot, "side": side, "reason": "Odd."})
     for client in (visitor(), join(arena, visitor(), "mod", "moderator")):
         answers = everything(client, lot, runs)
         assert {f"/lots/{lot}", "/boards/buildscape", "/gallery"} <= answers.keys()
         assert f"/api/v1/lots/{lot}" in holding(answers, "keeper")
-        for secret in ("rival", "waiter", *runs):
+        for secret in ("rival", "waiter", "artifact:", *runs):
             assert holding(answers, secret) == []
         assert [url for url in answers if "run_" in url] == []
         for run in runs:

@@ -17,13 +17,13 @@ from buildoff.cli.serve import PublicUrl
 
 app = typer.Typer(name="accounts", help="Invite people, and give them roles.")
 ROLES = "member, moderator or operator."
-LOCAL_URL = "http://127.0.0.1:8000"
 
 
 def _origin(public_url: str | None) -> str:
+    from buildoff.arena.watching import USUAL_ORIGIN
     from buildoff.settings import load_settings
 
-    return load_settings(public_url=public_url).public_url or LOCAL_URL
+    return load_settings(public_url=public_url).public_url or USUAL_ORIGIN
 
 
 @app.command()

@@ -77,7 +77,7 @@ def reports(data: DataOption = DEFAULT_DATA, output: FormatOption = Format.TEXT)
     with transaction(data) as (_, tx):
         cases = waiting_cases(tx)
     rows = [
-        {"subject": case.subject, "about": case.about, "reason": reason}
+        {"subject": f"report:{case.number}", "about": case.about, "reason": reason}
         for case in cases
         for reason in case.reasons
     ]

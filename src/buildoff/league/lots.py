@@ -8,9 +8,9 @@ from pydantic import Field
 from sqlalchemy import ColumnElement, Connection, func, insert, select
 
 from buildoff.arena.accounts.quotas import require_quota
-from buildoff.arena.boards import get_board, mark_changed
+from buildoff.arena.boards import get_board
 from buildoff.arena.core import Arena
-from buildoff.arena.tasks import Brief, create_task
+from buildoff.arena.tasks import Brief, create_task, offer_tasks
 from buildoff.errors import BadInput, not_found
 from buildoff.store.tables import duels, lots, tasks
 from buildoff.validation import Line, Prose, Strict
@@ -69,7 +69,7 @@ def found_lot(arena: Arena, founding: Founding, founder_id: int | None = None) -
         brief = Brief(id=f"lot-{number}", prompt=founding.prompt, title=title, family="community")
         task = create_task(arena, tx, brief)
         tx.execute(insert(lots).values(task_id=task.id, number=number, founder_id=founder_id))
-        mark_changed(tx, board.id)
+        offer_tasks(tx, board, {task.id: 1.0})
         return lot_of(tx, task.id)
 
 

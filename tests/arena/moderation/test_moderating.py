@@ -60,7 +60,7 @@ def test_a_report_from_a_ballot_reaches_a_moderator_and_tells_the_voter_nothing(
     [waiting] = command(arena, "reports").json["reports"]
     page = mod.get("/moderation").text
     assert ("Rude." in page, "alpha" in page, "beta" in page) == (True, False, False)
-    assert mod.get(re.search(r'/moderation/builds/[^"]+', page)[0]).content.startswith(b"\x89PNG")
+    assert mod.get(re.search(r'/moderation/reports/[^"]+', page)[0]).content.startswith(b"\x89PNG")
     target = {"target": waiting["subject"]}
     assert mod.post("/moderation/author", data=target).status_code == 409
     mod.post("/moderation/actions", data={**target, "verb": "hide", "reason": WHY})

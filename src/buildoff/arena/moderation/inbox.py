@@ -22,7 +22,8 @@ MAX_CASES = 100
 
 @dataclass(frozen=True)
 class Case:
-    subject: str
+    number: int
+    """Of its first report. An artifact's own id counts up, and would tell a duel's sides apart."""
     about: str
     brief: str
     artifact: Artifact | None
@@ -33,18 +34,18 @@ class Case:
 def waiting_cases(tx: Connection) -> list[Case]:
     """The most reported first."""
     keys = reports.c.task_id, reports.c.artifact_id
-    groups = select(*keys).where(IS_WAITING).group_by(*keys)
+    groups = select(func.min(reports.c.id), *keys).where(IS_WAITING).group_by(*keys)
     ordered = groups.order_by(func.count().desc(), func.min(reports.c.id)).limit(MAX_CASES)
     return [_case(tx, *row) for row in tx.execute(ordered).all()]
 
 
-def _case(tx: Connection, task_id: int, artifact_id: int | None) -> Case:
+def _case(tx: Connection, number: int, task_id: int, artifact_id: int | None) -> Case:
     subject = Subject.of_content(task_id, artifact_id)
     same = reports.c.task_id == task_id, reports.c.artifact_id == artifact_id
     reasons = tx.scalars(select(reports.c.reason).where(IS_WAITING, *same).order_by(reports.c.id))
     artifact = get_artifact(tx, artifact_id) if artifact_id else None
     board, brief = artifact and get_board(tx, artifact.board_id), get_task(tx, task_id).prompt
-    return Case(str(subject), describe(tx, subject), brief, artifact, board, list(reasons))
+    return Case(number, describe(tx, subject), brief, artifact, board, list(reasons))
 
 
 def author_of(arena: Arena, tx: Connection, subject: Subject, asker: Voter) -> Account:

@@ -12,7 +12,6 @@ from buildoff.arena.core import Arena
 from buildoff.arena.observations import read_frame
 from buildoff.arena.systems import LABEL
 from buildoff.arena.voters import is_excluded
-from buildoff.errors import BadInput
 from buildoff.rules.voter_flags import Flag, favouring, one_sided, too_fast
 from buildoff.store.tables import accounts, artifacts, earlier_voters, exclusions, systems, votes
 
@@ -52,41 +51,26 @@ def _reckon(arena: Arena, tx: Connection, board: Board) -> Reckoning:
     each = select(reason.label("reason")).where(votes.c.board_id == board.id).subquery()
     counts = dict(tx.execute(select(each.c.reason, func.count()).group_by(each.c.reason)).all())
     cast, stated = sum(counts.values()), counts.pop(None, 0)
-    fates = _fates(arena, tx, board)
-    if fates is None:
-        fates = {"sealed until the study's release": stated}
+    fates = dict(arena.kind(board).vote_fates(tx, board))
     counts["unexplained"] = stated - sum(fates.values())
     counted = fates.pop("counted", 0)
     return Reckoning(board.name, cast, counted, {r: n for r, n in (counts | fates).items() if n})
 
 
-def _fates(arena: Arena, tx: Connection, board: Board) -> dict[str, int] | None:
-    """None while the board's votes are sealed."""
-    try:
-        return dict(arena.kind(board).vote_fates(tx, board))
-    except BadInput as refusal:
-        if refusal.code != "sealed":
-            raise
-        return None
-
-
 def flag_voters(arena: Arena) -> list[FlaggedVoter]:
     """Those who are still counted come first, and among them those with the most flags."""
     with arena.db.read() as tx:
-        by_board = {board: _recent_votes(arena, tx, board) for board in list_boards(tx)}
+        by_board = [_recent_votes(arena, tx, board) for board in list_boards(tx)]
         flags = _own_system_flags(tx)
-        for board, recent in by_board.items():
-            found = favouring(recent.drop_nulls(["left", "right"]))
-            # This flag says how others vote, which would be a look at a sealed result.
-            if found and _fates(arena, tx, board) is not None:
-                flags += found
         names = {account_voter(arena, one.id).hash: one.name for one in find_accounts(tx)}
         names |= tx.execute(select(earlier_voters.c.voter, accounts.c.name).join(accounts)).all()
         excluded = set(
             tx.scalars(select(exclusions.c.voter).where(exclusions.c.lifted_at.is_(None)))
         )
-    everywhere = pl.concat(by_board.values())
+    everywhere = pl.concat(by_board)
     flags += too_fast(everywhere) + one_sided(everywhere)
+    for recent in by_board:
+        flags += favouring(recent.drop_nulls(["left", "right"]))
     voters: dict[str, FlaggedVoter] = {}
     for flag in flags:
         new = FlaggedVoter(flag.voter, names.get(flag.voter), flag.voter in excluded, [])

@@ -11,7 +11,7 @@ from buildoff.arena.core import Arena
 from buildoff.arena.entries import get_artifact
 from buildoff.arena.tasks import get_task
 from buildoff.errors import BadInput, not_found
-from buildoff.store.tables import artifacts, tasks, votes
+from buildoff.store.tables import artifacts, reports, tasks, votes
 
 _TABLES: dict[str, Table] = {"brief": tasks, "artifact": artifacts}
 
@@ -41,7 +41,10 @@ class Subject:
 def find_content(tx: Connection, text: str) -> Subject:
     """A subject as the reports and the log write it, or a public id of a brief, build or game."""
     text = text.strip().rstrip("/").rpartition("/")[2]
-    if spelled := re.fullmatch(r"(brief|artifact):([0-9]{1,9})", text):
+    spelled = re.fullmatch(r"(brief|artifact|report):([0-9]{1,9})", text)
+    if spelled and spelled[1] == "report":
+        return reported_in(tx, int(spelled[2]))
+    if spelled:
         keys = {spelled[1]: _TABLES[spelled[1]].c.id == int(spelled[2])}
     else:
         keys = {"brief": tasks.c.name == text, "artifact": artifacts.c.public_id == text}
@@ -53,11 +56,18 @@ def find_content(tx: Connection, text: str) -> Subject:
     if not found:
         raise not_found(
             f'There is no brief, build or game "{text}". Give the id in its link, '
-            "or a report's subject, such as artifact:12."
+            "or a report's subject, such as report:12."
         )
     if len(found) > 1:
         raise BadInput(f'"{text}" could be {" or ".join(map(str, found))}. Give one of those.')
     return found[0]
+
+
+def reported_in(tx: Connection, report_id: int) -> Subject:
+    about = select(reports.c.task_id, reports.c.artifact_id).where(reports.c.id == report_id)
+    if row := tx.execute(about).first():
+        return Subject.of_content(*row)
+    raise not_found(f"There is no report {report_id}.")
 
 
 def find_account(tx: Connection, name: str) -> Subject:

@@ -3,17 +3,15 @@
 from typing import Annotated, Literal
 
 from fastapi import Form, Query, Response
-from sqlalchemy import select
 
-from buildoff.arena.entries import find_artifacts
+from buildoff.arena.entries import get_artifact
 from buildoff.arena.gallery import thumbnail
 from buildoff.arena.moderation.actions import act, undo
 from buildoff.arena.moderation.inbox import author_of, waiting_cases
 from buildoff.arena.moderation.log import find_actions
 from buildoff.arena.moderation.reports import Reason, Report, file_report
-from buildoff.arena.moderation.subjects import Subject, describe, find_content
+from buildoff.arena.moderation.subjects import Subject, describe, find_content, reported_in
 from buildoff.errors import not_found
-from buildoff.store.tables import artifacts, reports
 from buildoff.validation import Line
 from buildoff.web.access import Anyone, Moderator
 from buildoff.web.forms import RowId, see_other
@@ -48,15 +46,14 @@ def inbox(visit: Moderator) -> Response:
     return render(visit, "moderation/inbox.html", cases=cases)
 
 
-@router.get("/moderation/builds/{artifact_id}/picture.png")
-def reported_picture(visit: Moderator, artifact_id: RowId) -> Response:
-    """Only of what has been reported: the ids count up, and would tell a duel's sides apart."""
-    reported = artifacts.c.id.in_(select(reports.c.artifact_id)), artifacts.c.kind == "voxel"
+@router.get("/moderation/reports/{report_id}/picture.png")
+def reported_picture(visit: Moderator, report_id: RowId) -> Response:
     with visit.arena.db.read() as tx:
-        found = find_artifacts(tx, artifacts.c.id == artifact_id, *reported)
-    if not found:
-        raise not_found("No such build has been reported.")
-    return Response(thumbnail(visit.arena, found[0]), media_type="image/png")
+        subject = reported_in(tx, report_id)
+        artifact = get_artifact(tx, subject.id) if subject.kind == "artifact" else None
+    if artifact is None or artifact.kind != "voxel":
+        raise not_found("That report is not about a build.")
+    return Response(thumbnail(visit.arena, artifact), media_type="image/png")
 
 
 @router.get("/moderation/votes")

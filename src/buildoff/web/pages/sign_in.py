@@ -32,21 +32,17 @@ def _sign_out(visit: Visit, tx: Connection) -> None:
     end_sign_ins(tx, sign_ins.c.sha256 == digest_of(visit.request.session.get("sign_in", "")))
 
 
-def _sign_in(visit: Visit, tx: Connection, account: Account) -> None:
+def _sign_in(visit: Visit, tx: Connection, account: Account, *, new_key: bool = False) -> Response:
     """The last step of its transaction, so that a refusal leaves the cookie as it was."""
-    _sign_out(visit, tx)
-    secret = start_sign_in(visit.arena, tx, account)
     if visit.voter.account_id is None:
         absorb(visit.arena, tx, account, visit.voter)
+    _sign_out(visit, tx)
+    key = replace_key(tx, account) if new_key else None
+    secret = start_sign_in(visit.arena, tx, account)
     visit.request.session.clear()
     visit.request.session.update(account=account.id, sign_in=secret)
     visit.account = account
-
-
-def _with_new_key(visit: Visit, tx: Connection, account: Account) -> Response:
-    key = replace_key(tx, account)
-    _sign_in(visit, tx, account)
-    return render(visit, "accounts/key.html", key=key)
+    return render(visit, "accounts/key.html", key=key) if key else see_other("/account")
 
 
 @router.get("/sign-in")
@@ -58,8 +54,7 @@ def sign_in_page(visit: Anyone) -> Response:
 def sign_in_with_key(visit: Anyone, key: Annotated[str, Form(max_length=200)]) -> Response:
     visit.spend("sign-ins")
     with visit.arena.db.write() as tx:
-        _sign_in(visit, tx, account_with_key(tx, key))
-    return see_other("/account")
+        return _sign_in(visit, tx, account_with_key(tx, key))
 
 
 @router.post("/sign-out")
@@ -82,13 +77,13 @@ def invitation_page(visit: Anyone, secret: str) -> Response:
 def join(visit: Anyone, secret: str, name: Annotated[str, Form()] = "") -> Response:
     visit.spend("sign-ins")
     with visit.arena.db.write() as tx:
-        return _with_new_key(visit, tx, accept(visit.arena, tx, secret, name))
+        return _sign_in(visit, tx, accept(visit.arena, tx, secret, name), new_key=True)
 
 
 @router.post("/account/key")
 def new_key(visit: Member) -> Response:
     with visit.arena.db.write() as tx:
-        return _with_new_key(visit, tx, visit.account)
+        return _sign_in(visit, tx, visit.account, new_key=True)
 
 
 def attach_proof(visit: Visit) -> str:

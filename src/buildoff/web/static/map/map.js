@@ -2,8 +2,7 @@
 
 import { Camera } from "./camera.js";
 import { CELL, layOut, neighbour } from "./layout.js";
-import { paint } from "./painter.js";
-import { Pictures } from "./pictures.js";
+import { Screen } from "./screen.js";
 
 const element = (id) => document.getElementById(id);
 const [canvas, caption] = [element("map"), element("caption")];
@@ -23,10 +22,8 @@ const ZOOM_KEYS = new Map([
 const counted = (count, noun) => `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
 
 class WorldMap {
-  #pictures = new Pictures(() => this.#redraw());
   #selected = null;
   #hovered = null;
-  #frame = 0;
 
   constructor(lots) {
     this.cells = layOut(lots);
@@ -35,6 +32,7 @@ class WorldMap {
     const [left, right] = [Math.min(...xs) - CELL * 1.2, Math.max(...xs) + CELL * 1.2];
     const [top, bottom] = [Math.min(...ys) - CELL * 0.8, Math.max(...ys) + CELL * 0.6];
     this.camera = new Camera(canvas, { left, top, right, bottom }, () => this.#redraw());
+    this.screen = new Screen(canvas, this.cells, this.camera);
     const { whole } = this.camera;
     const linked = this.plots.find((cell) => `#${cell.lot.id}` === location.hash);
     this.camera.set(linked ?? (whole.zoom < 0.6 ? { x: 0, y: 0, zoom: 0.6 } : whole));
@@ -44,7 +42,6 @@ class WorldMap {
 
   #listen() {
     const { camera } = this;
-    new ResizeObserver(() => this.#resize()).observe(canvas);
     camera.listen({ tapped: (at) => this.#tap(at), hovered: (at) => this.#hover(at) });
     canvas.addEventListener("keydown", (event) => this.#press(event));
     element("zoom-in").onclick = () => camera.flyTo({ zoom: camera.zoom * 1.6 });
@@ -52,24 +49,9 @@ class WorldMap {
     element("zoom-all").onclick = () => camera.flyTo(camera.whole);
   }
 
-  #resize() {
-    const density = Math.min(devicePixelRatio, 2);
-    canvas.width = canvas.clientWidth * density;
-    canvas.height = canvas.clientHeight * density;
-    this.#draw();
-  }
-
   #redraw() {
-    this.#frame ||= requestAnimationFrame(() => {
-      this.#frame = 0;
-      this.#draw();
-    });
-  }
-
-  #draw() {
-    paint(canvas, this.camera, this.cells, this.#pictures, [this.#selected, this.#hovered]);
-    this.#pictures.fetchWanted();
-    canvas.setAttribute("aria-busy", String(this.#pictures.busy));
+    this.screen.marked = [this.#selected, this.#hovered];
+    this.screen.redraw();
   }
 
   #nearest({ x, y }, within = Number.POSITIVE_INFINITY) {

@@ -3,12 +3,15 @@
 const AT_ONCE = 6;
 const SMALL = 160;
 const TINY = 40;
+const SLACK = 1.25;
 const MOST_LARGE = 120;
 
 export class Pictures {
+  arrived = 0;
   #small = new Map();
   #large = new Map();
   #wanted = [];
+  #queue = [];
   #loading = 0;
   #changed;
 
@@ -21,21 +24,30 @@ export class Pictures {
   }
 
   /** The best that has arrived for drawing at `pixels` wide, if any has. */
-  get(lot, name, pixels, distance) {
-    const [small, large] = [this.#small.get(name), this.#large.get(name)];
-    const needsLarge = pixels > SMALL * 1.25;
-    if (small === undefined) this.#wanted.push({ lot, name, distance, large: false });
-    else if (needsLarge && large === undefined) {
-      this.#wanted.push({ lot, name, distance: distance + 1e6, large: true });
-    }
-    return (needsLarge && large?.full) || (pixels <= TINY * 1.25 ? small?.tiny : small?.full);
+  get(name, pixels) {
+    const small = this.#small.get(name);
+    if (pixels <= TINY * SLACK) return small?.tiny;
+    return (pixels > SMALL * SLACK && this.#large.get(name)?.full) || small?.full;
   }
 
-  /** Starts on what the last frame lacked, and forgets the rest: the view may move on. */
+  /** Like `get`, and notes what is lacking. */
+  want(lot, name, pixels, distance) {
+    const large = this.#small.has(name);
+    if (!large || (pixels > SMALL * SLACK && !this.#large.has(name))) {
+      this.#wanted.push({ lot, name, distance, large });
+    }
+    return this.get(name, pixels);
+  }
+
+  /** Turns to what the last frame lacked, and forgets the rest: the view has moved on. */
   fetchWanted() {
-    const wanted = this.#wanted.sort((one, other) => one.distance - other.distance);
+    this.#queue = this.#wanted.sort((a, b) => b.large - a.large || b.distance - a.distance);
     this.#wanted = [];
-    for (const want of wanted.slice(0, AT_ONCE - this.#loading)) this.#load(want);
+    this.#fill();
+  }
+
+  #fill() {
+    while (this.#loading < AT_ONCE && this.#queue.length) this.#load(this.#queue.pop());
   }
 
   async #load({ lot, name, large }) {
@@ -52,6 +64,8 @@ export class Pictures {
     }
     if (this.#large.size > MOST_LARGE) this.#large.delete(this.#large.keys().next().value);
     this.#loading--;
+    this.arrived++;
+    this.#fill();
     this.#changed();
   }
 }
