@@ -65,6 +65,7 @@ def test_a_game_that_does_not_load_or_draw_fails(checked, name, reason):
 
 def test_the_check_keeps_errors_screenshots_and_a_clip(checked):
     assert "startGame is not defined" in checked["throws"].check.errors[0]
+    assert "The game has no file gone.js." in checked["lost"].check.errors
     assert Image.open(io.BytesIO(checked["canvas"].screenshots[-1])).size == (1280, 720)
     assert Image.open(io.BytesIO(checked["canvas"].clip)).n_frames > 3
 

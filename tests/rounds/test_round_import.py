@@ -205,3 +205,12 @@ def test_a_bad_upload_is_refused_and_leaves_the_run_open(arena, add, client):
         assert (upload(body).status_code, problem in upload(body).json()["message"]) == (422, True)
     assert upload(bytes(65 * 2**20)).status_code == 413
     assert upload(page() + " " * 3_000_000).status_code == 200
+
+
+def test_a_browser_that_will_not_start_is_noted_and_not_tried_for_ever(arena, add):
+    add(plain_tree())
+    arena.settings = arena.settings.model_copy(update={"chromium": "false"})
+    run_job(arena, *due_jobs(arena))
+    assert due_jobs(arena) == []
+    checks = [game.build_check for game in games_in(arena)]
+    assert {(check.status, "failed" in check.reason) for check in checks} == {("not checked", True)}

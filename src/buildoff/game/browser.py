@@ -64,12 +64,8 @@ async def sealed_browser(chosen: str | None = None) -> AsyncIterator["Browser"]:
                 # Playwright turns Chromium's own sandbox off unless asked. Root cannot have it.
                 chromium_sandbox=not (hasattr(os, "geteuid") and os.geteuid() == 0),
             )
+            async with browser:
+                yield browser
         except Error as error:
             problem = error.message.partition("\n")[0]
-            raise BadInput(
-                f"{program} did not start: {problem}", code="no_browser", status=503
-            ) from None
-        try:
-            yield browser
-        finally:
-            await browser.close()
+            raise BadInput(f"{program} failed: {problem}", code="no_browser", status=503) from None

@@ -100,6 +100,8 @@ async def _answer(route: "Route", bundle: Bundle, seen: Playthrough) -> None:
         reply = serve(bundle, BASE, [ORIGIN], path, parts.query)
         if reply.status == 404 and path.startswith(COPIES) and len(seen.outside) < 200:
             seen.outside.add(bundle.manifest.url_of(url.removeprefix(ORIGIN + BASE + COPIES)))
+        elif reply.status == 404:
+            seen.note(f"The game has no file {path}.")  # The console would not say which.
         await route.fulfill(status=reply.status, headers=reply.headers, body=reply.body)
     return None
 

@@ -37,7 +37,9 @@ def check_due_games(arena: Arena, board: Board) -> None:
     try:
         check_games(arena, due)
     except BadInput as refusal:
-        for game in due:
+        with arena.db.read() as tx:
+            left = games_of(tx, board, IS_DUE, artifacts.c.id.in_([g.artifact.id for g in due]))
+        for game in left:
             _record(arena, game, Checked(BuildCheck(reason=str(refusal))))
 
 
