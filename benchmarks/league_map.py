@@ -94,8 +94,15 @@ def time_view(page: Page, name: str, show: Callable[[], object]) -> None:
     page.wait_for_timeout(400)
     page.wait_for_selector("#map[aria-busy=false]", timeout=600_000)
     loaded = f"{len(asked):,} pictures in {time.perf_counter() - started:.1f} s"
+    meter = page.context.new_cdp_session(page)
+    meter.send("Performance.enable", {"timeDomain": "threadTicks"})
     gaps = sorted(page.evaluate(SWEEP, 200))
-    print(f"{name}: {loaded}; a frame takes {gaps[100]:.0f} ms, and {gaps[190]:.0f} ms at p95")
+    spent = {one["name"]: one["value"] for one in meter.send("Performance.getMetrics")["metrics"]}
+    meter.detach()
+    print(
+        f"{name}: {loaded}; {spent['TaskDuration'] * 1000 / len(gaps):.1f} ms of the page's CPU a "
+        f"frame; frames {gaps[100]:.0f} ms apart, and {gaps[190]:.0f} ms at p95"
+    )
 
 
 def time_map(url: str, screenshot: Path | None) -> None:

@@ -26,8 +26,8 @@ HEADLINE = "independent, spread 1.5"
 CASES = {
     HEADLINE: INDEPENDENT,
     "independent, close (0.3)": replace(INDEPENDENT, skill_sd=0.3),
-    "dependent, spread 1.5": DEPENDENT,
-    "dependent, close (0.3)": replace(DEPENDENT, skill_sd=0.3),
+    "shared noise, spread 1.5": DEPENDENT,
+    "shared noise, close (0.3)": replace(DEPENDENT, skill_sd=0.3),
 }
 
 

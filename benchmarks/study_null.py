@@ -1,6 +1,6 @@
 """How often a study of six equal systems confirms any order, over three planned looks.
 
-Usage: study_null.py [STUDIES]. Exits 1 if either dealer passes 8%, even before the gates.
+Usage: study_null.py [STUDIES] [DEALER]. Exits 1 if a dealer passes 8%, even before the gates.
 """
 
 import sys
@@ -41,9 +41,16 @@ def protocol_for(pairs):
         dealer={"pairs": pairs},
         stopping={"rule": "looks", "looks": LOOKS, "goal": "any-order"},
         gates={
-            "side_imbalance": 0.1, "side_advantage": 100, "comparisons": 30, "tasks": 6,
-            "families": 3, "task_share": 0.25, "runs": 2, "replicated_share": 0.75,
-            "voters": 8, "voter_share": 0.25,
+            "side_imbalance": 0.1,
+            "side_advantage": 100,
+            "comparisons": 30,
+            "tasks": 6,
+            "families": 3,
+            "task_share": 0.25,
+            "runs": 2,
+            "replicated_share": 0.75,
+            "voters": 8,
+            "voter_share": 0.25,
         },
     )
 
@@ -89,9 +96,9 @@ def one_study(protocol, runs, seed):
     return confirming, any(look.claims for look in looks)
 
 
-def main(studies=1000):
-    worst = 0
-    for pairs in ("least-covered", "informative"):
+def main(count="1000", *dealers):
+    studies, worst = int(count), 0
+    for pairs in dealers or ("least-covered", "informative"):
         protocol = protocol_for(pairs)
         runs = runs_of(protocol)
         confirming, claiming = np.array([one_study(protocol, runs, n) for n in range(studies)]).T
@@ -105,4 +112,4 @@ def main(studies=1000):
 
 
 if __name__ == "__main__":
-    sys.exit(main(*map(int, sys.argv[1:])))
+    sys.exit(main(*sys.argv[1:]))

@@ -4,7 +4,7 @@ import json
 
 import pytest
 from support.arenas import Builder, bearer, box
-from support.harness import FINISH
+from support.harness import FINISH, run
 from support.providers import Say, provider
 from support.studies import Trial, as_toml, command, document, refusal
 
@@ -55,6 +55,18 @@ def test_a_planted_effect_is_released_and_no_other_run_gets_in(arena, client, tm
     assert prompt.low < 0 < prompt.high
     assert "What each component is worth" in (tmp_path / "release" / "index.html").read_text()
     assert verify(tmp_path / "release").differences == []
+
+
+def test_buildoff_run_fills_a_study_s_slots_and_no_more(arena, tmp_path):
+    with provider(build) as fake:
+        models = [{"model": f"openai:{name}", "base_url": fake.url} for name in ("alpha", "beta")]
+        small = {"voters": {"cap": 4}, "stopping": {"votes": 32}, "runs": 1}
+        (tmp_path / "s.toml").write_text(as_toml(document(systems=None, models=models, **small)))
+        assert command(arena, "studies", "freeze", tmp_path / "s.toml").status == 0
+        named = {"models": [one["model"] for one in models], "tasks": None}
+        assert len(run(arena, fake, "--board", "trial", **named).runs) == 8
+        assert "no more runs" in run(arena, fake, "--board", "trial", "--seed", 1, **named).err
+    assert command(arena, "studies", "status", "trial").json["phase"] == "voting"
 
 
 def test_each_salt_gives_every_system_its_slots_in_another_order(arena):

@@ -3,6 +3,7 @@ from collections import Counter
 import pytest
 from sqlalchemy import insert
 from support.arenas import makers, pass_time, voter
+from support.commands import buildoff
 from support.studies import Trial, command, document, instructed, refusal
 
 from buildoff.arena.dealer import deal
@@ -114,6 +115,9 @@ def test_exclusions_are_released_with_their_reasons_and_strata_are_rated_apart(a
     assert "With the excluded voters" in [view.name for view in findings.analysis.sensitivity]
     best = {view.answer: (view.voters, view.ratings[0].system) for view in findings.strata}
     assert best == {"yes": (2, "alpha@1"), "no": (2, "gamma@1")}
+    table = tmp_path / "r" / "votes.csv"
+    rated = buildoff("rate", table, "--where", "stratum_craft=no", "--format", "json").json
+    assert rated["ratings"][0]["rating"] == findings.strata[1].ratings[0].rating
     assert refusal(deal, arena, "trial", voter(arena, "late")).code == "no_ballot"
 
 

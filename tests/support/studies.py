@@ -44,9 +44,16 @@ def document(**changes):
         "intervals": {"method": "crossed", "scope": "tasks"},
         "stopping": {"rule": "size", "votes": 144},
         "gates": {
-            "side_imbalance": 0.1, "side_advantage": 300, "comparisons": 4, "tasks": 2,
-            "families": 2, "task_share": 0.6, "runs": 1, "replicated_share": 0.5,
-            "voters": 2, "voter_share": 1,
+            "side_imbalance": 0.1,
+            "side_advantage": 300,
+            "comparisons": 4,
+            "tasks": 2,
+            "families": 2,
+            "task_share": 0.6,
+            "runs": 1,
+            "replicated_share": 0.5,
+            "voters": 2,
+            "voter_share": 1,
         },
     }
     for key, value in changes.items():

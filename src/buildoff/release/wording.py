@@ -41,7 +41,7 @@ def figure(check_id: str, value: float | None) -> str:
 
 def verdict(findings: Findings, systems: int) -> str:
     if gates := findings.unmet_gates:
-        which = f"gate {gates[0]} is" if len(gates) == 1 else f"gates {', '.join(gates)} are"
+        which = f"gate {gates[0]} is" if len(gates) == 1 else f"gates {_listed(gates)} are"
         return f"Inconclusive: the {which} unmet, so no order is claimed."
     if not findings.claims:
         return "Every gate holds, and no order is confirmed."
@@ -50,6 +50,10 @@ def verdict(findings: Findings, systems: int) -> str:
     if goal_is_met("winner", findings.claims, systems):
         return f"{findings.claims[0].better} is confirmed as the most preferred. {orders}"
     return f"No winner is confirmed. {orders}"
+
+
+def _listed(names: list[str]) -> str:
+    return f"{', '.join(names[:-1])} and {names[-1]}"
 
 
 def stopping_rule(rules: Rules) -> str:

@@ -28,6 +28,17 @@ from buildoff.studies.participants import (
 from buildoff.studies.records import Study, stored, update_study
 
 _NOTED = select(study_ballots.c.instructed).where(study_ballots.c.ballot_id == bindparam("ballot"))
+_HISTORY = (
+    select(*ballots.c["left_id", "right_id", "pair_id", "closed_as"], study_ballots.c.instructed)
+    .join_from(study_ballots, ballots)
+    .where(study_ballots.c.participant_id == bindparam("participant"))
+    .where(ballots.c.closed_as.is_(None) | (ballots.c.closed_as == "voted"))
+)
+_COVERAGE = select(*pairs.c["id", "first_id", "second_id", "dealt"]).where(
+    pairs.c.board_id == bindparam("board"), pairs.c.dealable
+)
+_PAIR = PAIRS.where(pairs.c.id == bindparam("pair"))
+_POOL = select(systems.c.id).where(LABEL.in_(bindparam("labels", expanding=True)))
 
 
 def thanks(study: Study, participant: Participant) -> BadInput:
@@ -38,10 +49,7 @@ def thanks(study: Study, participant: Participant) -> BadInput:
 
 def _history(tx: Connection, participant: Participant) -> list[Row[Any]]:
     """Their ballots that are open or answered, from every browser. The cap bounds them."""
-    live = ballots.c.closed_as.is_(None) | (ballots.c.closed_as == "voted")
-    columns = *ballots.c["left_id", "right_id", "pair_id", "closed_as"], study_ballots.c.instructed
-    own = study_ballots.c.participant_id == participant.id
-    return list(tx.execute(select(*columns).join_from(study_ballots, ballots).where(own, live)))
+    return list(tx.execute(_HISTORY, {"participant": participant.id}))
 
 
 def study_candidates(
@@ -66,10 +74,7 @@ def study_candidates(
 def _ordered_pairs(
     arena: Arena, tx: Connection, study: Study, seen: Counter[int]
 ) -> Iterator[Pair]:
-    dealable = pairs.c.board_id == study.board_id, pairs.c.dealable
-    rows = tx.execute(
-        select(*pairs.c["id", "first_id", "second_id", "dealt"]).where(*dealable)
-    ).all()
+    rows = tx.execute(_COVERAGE, {"board": study.board_id}).all()
     if not rows:
         return
     ids, first, second, dealt = zip(*rows, strict=True)
@@ -83,12 +88,12 @@ def _ordered_pairs(
     strengths = stored(tx, study.id, "strengths") or [0.0] * len(place)
     noise = np.array([arena.rng.random() for _ in ids])
     for index in pair_order(dealer, coverage, np.array(strengths), noise):
-        yield Pair(*tx.execute(PAIRS.where(pairs.c.id == ids[index])).one())
+        yield Pair(*tx.execute(_PAIR, {"pair": ids[index]}).one())
 
 
 def _places(tx: Connection, study: Study) -> dict[int, int]:
     """Each system's place in the dealer's arrays, by its id."""
-    ids = tx.scalars(select(systems.c.id).where(LABEL.in_(study.protocol.systems)))
+    ids = tx.scalars(_POOL, {"labels": study.protocol.systems})
     return {system: place for place, system in enumerate(sorted(ids))}
 
 

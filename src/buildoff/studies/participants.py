@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from pydantic import Field
-from sqlalchemy import ColumnElement, Connection, func, insert, select, update
+from sqlalchemy import ColumnElement, Connection, bindparam, func, insert, select, update
 
 from buildoff.arena.ballots import withdraw_ballots
 from buildoff.arena.boards import Board
@@ -75,6 +75,22 @@ class _Reason(Strict):
     reason: Line
 
 
+_ON_BOARD = participant_voters.c.board_id == bindparam("board")
+_BY_VOTER = (
+    select(participants)
+    .join(participant_voters)
+    .where(_ON_BOARD, participant_voters.c.voter == bindparam("voter"))
+)
+_UPDATE = update(participants).where(participants.c.id == bindparam("participant"))
+_NEWLY_EXCLUDED = (
+    select(participants.c.id, exclusions.c.reason)
+    .join_from(exclusions, participant_voters, exclusions.c.voter == participant_voters.c.voter)
+    .join(participants)
+    .where(_ON_BOARD, participants.c.excluded_for.is_(None), exclusions.c.lifted_at.is_(None))
+    .where(exclusions.c.created_at <= bindparam("closes"))
+)
+
+
 def find_participants(
     tx: Connection, board_id: int, *more: ColumnElement[bool]
 ) -> list[Participant]:
@@ -83,13 +99,12 @@ def find_participants(
 
 
 def participant_for(tx: Connection, board_id: int, voter_hash: str) -> Participant | None:
-    browser = participant_voters.c.board_id == board_id, participant_voters.c.voter == voter_hash
-    row = tx.execute(select(participants).join(participant_voters).where(*browser)).first()
+    row = tx.execute(_BY_VOTER, {"board": board_id, "voter": voter_hash}).first()
     return Participant(*row) if row else None
 
 
 def update_participant(tx: Connection, participant: Participant, **values: Any) -> None:
-    tx.execute(update(participants).where(participants.c.id == participant.id).values(**values))
+    tx.execute(_UPDATE, {"participant": participant.id, **values})
 
 
 def _enrol(tx: Connection, board: Board, labels: Sequence[str]) -> list[Participant]:
@@ -207,17 +222,10 @@ def exclude(arena: Arena, tx: Connection, name: str, label: str, reason: str) ->
 
 def adopt_exclusions(tx: Connection, study: Study, board: Board) -> None:
     """A moderator's exclusion of a voter takes its place in the study's log when it is met."""
-    in_time = exclusions.c.created_at <= study.protocol.window.closes.timestamp()
-    standing = (
-        select(participants.c.id, exclusions.c.reason)
-        .join_from(exclusions, participant_voters, exclusions.c.voter == participant_voters.c.voter)
-        .join(participants)
-        .where(participant_voters.c.board_id == board.id, participants.c.excluded_for.is_(None))
-        .where(exclusions.c.lifted_at.is_(None), in_time)
-    )
-    for participant_id, reason in tx.execute(standing).all():
+    asked = {"board": board.id, "closes": study.protocol.window.closes.timestamp()}
+    for participant_id, reason in tx.execute(_NEWLY_EXCLUDED, asked).all():
         excluded = {"excluded_after": board.votes, "excluded_for": f"by a moderator: {reason}"}
-        tx.execute(update(participants).where(participants.c.id == participant_id).values(excluded))
+        tx.execute(_UPDATE, {"participant": participant_id, **excluded})
 
 
 def counted_votes(tx: Connection, study: Study) -> int:

@@ -4,7 +4,7 @@ from dataclasses import dataclass, fields
 from datetime import UTC, datetime
 from typing import Any, Literal
 
-from sqlalchemy import ColumnElement, Connection, select, update
+from sqlalchemy import ColumnElement, Connection, RowMapping, bindparam, select, update
 
 from buildoff.arena.boards import Board, get_board
 from buildoff.errors import not_found
@@ -53,6 +53,8 @@ class Study:
 
 
 _ROWS = select(*(studies.c[field.name] for field in fields(Study) if field.name in studies.c))
+_ON_BOARD = _ROWS.where(studies.c.board_id == bindparam("board")).order_by(studies.c.id.desc())
+_UPDATE = update(studies).where(studies.c.id == bindparam("study"))
 
 
 def moment(seconds: float) -> datetime:
@@ -62,15 +64,16 @@ def moment(seconds: float) -> datetime:
 def find_studies(tx: Connection, *conditions: ColumnElement[bool]) -> list[Study]:
     """Every version, oldest first."""
     rows = tx.execute(_ROWS.where(*conditions).order_by(studies.c.id)).mappings().all()
-    return [Study(**row, frozen=_frozen(tx, row["id"], row["sha256"])) for row in rows]
+    return [_study(tx, row) for row in rows]
 
 
-def _frozen(tx: Connection, study_id: int, digest: str) -> Frozen:
-    if (frozen := _parsed.get(digest)) is None:
+def _study(tx: Connection, row: RowMapping) -> Study:
+    if (frozen := _parsed.get(row["sha256"])) is None:
         if len(_parsed) >= MAX_CACHED_PROTOCOLS:
             _parsed.clear()
-        frozen = _parsed[digest] = Frozen.model_validate_json(stored(tx, study_id, "document"))
-    return frozen
+        frozen = Frozen.model_validate_json(stored(tx, row["id"], "document"))
+        _parsed[row["sha256"]] = frozen
+    return Study(**row, frozen=frozen)
 
 
 def stored(tx: Connection, study_id: int, column: str) -> Any:
@@ -83,7 +86,7 @@ def latest_studies(tx: Connection) -> list[Study]:
 
 
 def study_on(tx: Connection, board: Board) -> Study:
-    return find_studies(tx, studies.c.board_id == board.id)[-1]
+    return _study(tx, tx.execute(_ON_BOARD, {"board": board.id}).mappings().all()[0])
 
 
 def get_study(tx: Connection, name: str, *, locked: bool = False) -> tuple[Study, Board]:
@@ -97,4 +100,4 @@ def get_study(tx: Connection, name: str, *, locked: bool = False) -> tuple[Study
 
 
 def update_study(tx: Connection, study: Study, **values: Any) -> None:
-    tx.execute(update(studies).where(studies.c.id == study.id).values(**values))
+    tx.execute(_UPDATE, {"study": study.id, **values})

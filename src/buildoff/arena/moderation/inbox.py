@@ -44,7 +44,8 @@ def _case(tx: Connection, number: int, task_id: int, artifact_id: int | None) ->
     same = reports.c.task_id == task_id, reports.c.artifact_id == artifact_id
     reasons = tx.scalars(select(reports.c.reason).where(IS_WAITING, *same).order_by(reports.c.id))
     artifact = get_artifact(tx, artifact_id) if artifact_id else None
-    board, brief = artifact and get_board(tx, artifact.board_id), get_task(tx, task_id).prompt
+    board = get_board(tx, artifact.board_id) if artifact else None
+    brief = get_task(tx, task_id).prompt
     return Case(number, describe(tx, subject), brief, artifact, board, list(reasons))
 
 

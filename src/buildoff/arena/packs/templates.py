@@ -62,7 +62,7 @@ class Template(Brief):
                 f"{wanted:,} are needed. Give it more choices, or ask for fewer variations."
             )
         # Drawn by hash, because a library's generator may change between its versions.
-        draws = (int(json_sha256([seed, self.id, n]), 16) % possible for n in count())
+        draws = (int(json_sha256([seed, self.id.lower(), n]), 16) % possible for n in count())
         found: dict[int, None] = {}
         while len(found) < wanted:
             found.update(dict.fromkeys(islice(draws, wanted - len(found))))

@@ -24,6 +24,7 @@ def starter(
     # It has eight tasks, two runs and three checks, and nobody sees two artifacts together twice.
     cap = min(CAPS[kind], math.comb(size, 2) * 8 * 2 * 2 - 3)
     votes = cap * 96 // 10  # Ten of the twelve are enough, with a few skips.
+    each = 2 * votes / size  # With few for a system, sides are less even and some runs get none.
     parts = [
         Path(__file__).with_name(f"{part}.toml").read_text("utf-8") for part in ("rules", kind)
     ]
@@ -38,6 +39,8 @@ def starter(
         votes=votes,
         looks=[votes // 3, 2 * votes // 3, votes],
         comparisons=min(50, votes // size),
+        side_imbalance=max(0.1, round(1.3 / math.sqrt(each), 2)),
+        replicated_share=0.75 if each >= 60 else 0.25,
     )
 
 

@@ -37,6 +37,7 @@ export class Screen {
   }
 
   redraw() {
+    this.#canvas.setAttribute("aria-busy", "true");
     this.#frame ||= requestAnimationFrame(() => {
       this.#frame = 0;
       if (!this.#isCrowded) return this.#paint();
