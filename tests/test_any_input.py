@@ -29,7 +29,8 @@ from buildoff.release.chains import read_chain, write_chain
 from buildoff.rounds.answers import read_game_vote
 from buildoff.rounds.play import PlayTime
 from buildoff.settings import Settings, load_settings
-from buildoff.studies.file import read_study, starter
+from buildoff.studies.file import read_study
+from buildoff.studies.starters import starter
 from buildoff.voxel import wire
 from buildoff.voxel.build import Build
 from buildoff.web.api.routing import parse_json
@@ -81,7 +82,7 @@ price = { input = 1, output = 2 }
 
 
 def study(kind):
-    text = starter("trial", kind, "open", ["a@1", "b@1"], date(2026, 1, 2))
+    text = starter("trial", kind, "open", ["a@1", "b@1"], date(2026, 1, 2), set())
     return "\n".join(line for line in text.splitlines() if not line.startswith("#"))
 
 

@@ -49,7 +49,7 @@ def test_convert_draws_the_view_asked_for(source):
         (["old.glb", "new.vox"], "can be read"),
         (["in.vox", "new.obj"], "Use one of .vox"),
         (["in.vox", "in.vox"], "another name"),
-        (["in.vox", "absent/new.glb"], "cannot be written"),
+        (["in.vox", "absent/new.glb"], "Cannot write absent/new.glb: No such file"),
         (["in.vox", "new.png", "--size", "0"], "1 to 2048"),
     ],
 )

@@ -36,19 +36,19 @@ def crop(cells: Cells, colors: NDArray[np.uint8], origin: Point = (0, 0, 0)) -> 
 
     Equal blocks therefore give equal arrays, whatever order they were placed in.
     """
-    footprint = cells.any(axis=1)
+    footprint = np.asarray(cells.any(axis=1))
     spans = [
         np.flatnonzero(used)
         for used in (footprint.any(axis=1), cells.any(axis=(0, 2)), footprint.any(axis=0))
     ]
     if not len(spans[0]):
         return Build(np.zeros((0, 0, 0), np.uint8), np.zeros((0, 3), np.uint8))
-    box = cells[tuple(slice(span[0], span[-1] + 1) for span in spans)]
+    box: Cells = cells[tuple(slice(span[0], span[-1] + 1) for span in spans)]
     used = np.zeros(len(colors) + 1, bool)
     for layer in box:  # By layer, since indexing widens each cell to 8 bytes.
         used[layer] = True
     kept, numbers = np.unique(colors[used[1:]], axis=0, return_inverse=True)
-    renumber = np.zeros(len(used), np.min_scalar_type(len(kept)))
+    renumber: Cells = np.zeros(len(used), np.min_scalar_type(len(kept)))
     renumber[1:][used[1:]] = numbers.ravel() + 1
     cropped = np.empty(box.shape, renumber.dtype)
     for x, layer in enumerate(box):

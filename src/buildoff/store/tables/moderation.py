@@ -1,6 +1,6 @@
 """Reports, the audit log of what moderators did, and what is hidden."""
 
-from sqlalchemy import Boolean, Column, Double, Table, Text
+from sqlalchemy import Boolean, Double, Table, Text
 
 from buildoff.store.tables.base import metadata, reference, required, serial
 
