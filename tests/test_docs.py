@@ -1,15 +1,12 @@
 import re
-from pathlib import Path
+import shlex
 
 import pytest
 import typer
+from support.manual import PAGES, README, ROOT, examples
 
 from buildoff.cli import app
 from buildoff.settings import Settings
-
-ROOT = Path(__file__).parents[1]
-README = ROOT / "README.md"
-PAGES = sorted((ROOT / "docs").glob("*.md"))
 
 
 def command_names(command, path=()):
@@ -40,3 +37,19 @@ def test_the_readme_lists_every_page():
 def test_links_lead_somewhere(page):
     targets = re.findall(r"\]\((?!https?:)([^)#]+)", page.read_text())
     assert [target for target in targets if not (page.parent / target).exists()] == []
+
+
+def unknown_options(words):
+    command = typer.main.get_command(app)
+    while hasattr(command, "commands"):
+        command = command.commands[words.pop(0)]
+    known = {name for one in command.params for name in (*one.opts, *one.secondary_opts)}
+    return [word for word in words if word.startswith("-") and word not in known]
+
+
+@pytest.mark.parametrize("page", [README, *PAGES], ids=lambda page: page.name)
+def test_examples_use_real_commands_and_options(page):
+    """Also those that test_doc_examples.py cannot run."""
+    script = "".join(text for _, text in examples(page, "sh")).replace("\\\n", "")
+    for line in re.findall(r"(?:^| )buildoff (\w.*)", script, re.MULTILINE):
+        assert unknown_options(shlex.split(line, comments=True)) == [], line
