@@ -1,3 +1,4 @@
+import asyncio
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
@@ -11,6 +12,7 @@ from buildoff.assembly import open_arena
 from buildoff.errors import BadInput, Unavailable
 from buildoff.store.database import Sqlite
 from buildoff.store.tables import facts
+from buildoff.web.batching import Batches
 
 
 def note(database, name, value="", refuse=False):
@@ -62,6 +64,34 @@ def test_writers_in_different_processes_take_turns(arena):
     with ThreadPoolExecutor(4) as pool:
         versions = [version for made in pool.map(add_versions, range(4)) for version in made]
     assert sorted(versions) == list(range(1, 21))
+
+
+def test_a_writer_gives_up_waiting_for_its_turn(tmp_path, monkeypatch):
+    with open_arena(tmp_path) as arena, ThreadPoolExecutor(1) as pool:
+        monkeypatch.setattr("buildoff.store.database.BUSY_SECONDS", 0.05)
+        with arena.db.write(), pytest.raises(Unavailable, match="too busy"):
+            pool.submit(note, arena.db, "note 1").result(timeout=60)
+        assert [note(arena.db, "note 2")] == noted(arena.db)
+
+
+def test_a_write_that_waits_too_long_for_its_batch_is_refused_unmade(arena, monkeypatch):
+    batches, started, release = Batches(arena.db), threading.Event(), threading.Event()
+
+    async def behind_a_stuck_one():
+        stuck = asyncio.create_task(batches.run(lambda: (started.set(), release.wait(60))))
+        await asyncio.to_thread(started.wait, 60)
+        with monkeypatch.context() as hurried:
+            hurried.setattr("buildoff.web.batching.BUSY_SECONDS", 0)
+            late = asyncio.create_task(batches.run(note, arena.db, "note 1"))
+            await asyncio.sleep(0.02)
+        release.set()
+        await stuck
+        with pytest.raises(Unavailable, match="too busy"):
+            await late
+        await batches.run(note, arena.db, "note 2")
+
+    asyncio.run(behind_a_stuck_one())
+    assert noted(arena.db) == ["note 2"]
 
 
 def test_a_reader_sees_one_moment(arena):

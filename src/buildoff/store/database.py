@@ -22,6 +22,7 @@ from buildoff.store.files import write_once
 
 T = TypeVar("T")
 BUSY_SECONDS = 30
+BUSY = "The database is too busy"
 DAMAGED = "The database is damaged"
 PATIENCE = {
     "connect_timeout": 5,
@@ -42,7 +43,9 @@ class Database(ABC):
     _WRITE: ClassVar[str]
     _WRITE_CONCURRENTLY: ClassVar[str]
 
-    def __init__(self, url: URL, writers: AbstractContextManager[Any], **options: Any) -> None:
+    def __init__(
+        self, url: URL, writers: "threading.Lock | threading.Semaphore", **options: Any
+    ) -> None:
         self.engine = create_engine(
             url,
             json_serializer=partial(json.dumps, separators=(",", ":"), allow_nan=False),
@@ -72,8 +75,18 @@ class Database(ABC):
             yield shared
             return
         begin = self._WRITE_CONCURRENTLY if concurrent else self._WRITE
-        with self._writers, self._transaction(begin) as tx:
+        with self._turn(), self._transaction(begin) as tx:
             yield tx
+
+    @contextmanager
+    def _turn(self) -> Iterator[None]:
+        """Without a limit here, each writer in line would sit out the whole wait of the last."""
+        if not self._writers.acquire(timeout=BUSY_SECONDS):
+            raise Unavailable(BUSY, f"a write waited {BUSY_SECONDS} s for its turn")
+        try:
+            yield
+        finally:
+            self._writers.release()
 
     def write_together(self, operations: Sequence[Callable[[], T]]) -> list[T | Exception]:
         """Runs operations that are one write transaction each, under a single commit.
@@ -115,7 +128,7 @@ class Database(ABC):
                 yield tx
                 tx.commit()
         except PoolTimeout as error:
-            raise Unavailable("The database is too busy", error) from error
+            raise Unavailable(BUSY, error) from error
         except DBAPIError as error:
             if problem := self._outage(error):
                 raise Unavailable(problem, error.orig or error) from error
@@ -145,7 +158,7 @@ class Sqlite(Database):
         sqlite3.SQLITE_IOERR: "The database's disk is full or failing",
         sqlite3.SQLITE_CANTOPEN: "The database cannot be opened",
         sqlite3.SQLITE_READONLY: "The database cannot be written to",
-        sqlite3.SQLITE_BUSY: "The database is too busy",
+        sqlite3.SQLITE_BUSY: BUSY,
         sqlite3.SQLITE_CORRUPT: DAMAGED,
         sqlite3.SQLITE_NOTADB: DAMAGED,
     }
@@ -170,7 +183,7 @@ class Sqlite(Database):
     def rebuild(self) -> Iterator[Connection]:
         # SQLite changes a table by making it anew, which its checks of references would forbid.
         opening = "PRAGMA foreign_keys = OFF", "PRAGMA cache_size = -200000", self._WRITE
-        with self._writers, self._transaction(*opening) as tx:
+        with self._turn(), self._transaction(*opening) as tx:
             tx.detach()
             yield tx
             if broken := tx.exec_driver_sql("PRAGMA foreign_key_check").first():
@@ -218,8 +231,8 @@ class Postgres(Database):
     _OUTAGES: ClassVar = {
         "53100": "The database's disk is full",
         "25006": "The database cannot be written to",
-        "55P03": "The database is too busy",
-        "40P01": "The database is too busy",
+        "55P03": BUSY,
+        "40P01": BUSY,
         "XX001": DAMAGED,
         "XX002": DAMAGED,
     }
