@@ -67,6 +67,7 @@ class Settings(BaseSettings):
             if text is None or (
                 text.startswith((example.partition("//")[0] + "//", *others))
                 and urlsplit(text).port != 0
+                and (field.field_name != "blob_url" or urlsplit(text).hostname)
             ):
                 return url
         raise ValueError(f"give a URL such as {example}")
@@ -111,20 +112,22 @@ class Settings(BaseSettings):
         if url is None:
             return None
         parts = urlsplit(url.strip())
-        if parts.scheme not in ("http", "https") or not parts.hostname or parts.path.strip("/"):
+        more = parts.path.strip("/") or parts.query or "@" in parts.netloc or parts.port == 0
+        if parts.scheme not in ("http", "https") or not parts.hostname or more:
             raise ValueError("give a scheme and a host with no path, such as https://arena.example")
         return f"{parts.scheme}://{parts.netloc.lower()}"
 
     @field_validator("rate_limit")
     @classmethod
     def _readable_rate(cls, rate: str) -> str:
-        from limits import parse
+        from limits import parse_many
 
-        try:
-            parse(rate)
-        except ValueError:
-            raise ValueError("give a count and a period, such as 60/minute") from None
-        return rate
+        # The library would keep the first of several without a word.
+        with suppress(ValueError):
+            (only,) = parse_many(rate)
+            if only.amount:
+                return rate
+        raise ValueError("give one count above 0 and a period, such as 60/minute")
 
 
 def load_settings(**options: Any) -> Settings:

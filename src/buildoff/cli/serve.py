@@ -67,7 +67,9 @@ def serve(
     listener = listen(host, port)
     with open_arena(settings) as arena:
         url = settings.public_url or local_url(listener)
-        say(f"Serving {data} at {url}" + (f" (on {local_url(listener)})" * bool(public_url)))
+        store = "the arena in PostgreSQL" if settings.database_url else data
+        behind = f" (on {local_url(listener)})" if settings.public_url else ""
+        say(f"Serving {store} at {url}{behind}")
         with arena.db.read() as tx:
             is_empty = not boards_with_pairs(tx)
         if is_empty:
