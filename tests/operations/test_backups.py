@@ -110,6 +110,13 @@ def test_a_damaged_blob_does_not_cost_the_backup_its_votes(arena, tmp_path):
     assert restore(tmp_path / "b", arena.settings.alone_in(tmp_path / "new")).rows["votes"] == 4
 
 
+def test_a_backup_says_when_it_lacks_the_secret(tmp_path):
+    """Whoever takes the backup, such as a timer, need not have the server's environment."""
+    open_arena(Settings(data=tmp_path / "arena", secret="s" * 32)).db.close()
+    taken = buildoff("backup", tmp_path / "b", "--data", tmp_path / "arena")
+    assert (taken.status, "lacks the arena's secret" in taken.out) == (0, True)
+
+
 @pytest.mark.parametrize("command", [["backup", "b"], ["doctor"]])
 def test_a_mistyped_folder_is_not_taken_for_an_empty_arena(tmp_path, monkeypatch, command):
     monkeypatch.chdir(tmp_path)

@@ -24,11 +24,11 @@ def backup(
     from buildoff.operations.backups import back_up
     from buildoff.settings import load_settings
 
-    settings = load_settings(data=data)
+    copied = back_up(load_settings(data=data), folder)
     advice = "It holds the arena's secret, so keep it private."
-    if settings.secret:
-        advice = "Keep BUILDOFF_SECRET safe too: a restored arena needs it."
-    _report_copy(output, back_up(settings, folder), f"to {folder}. {advice}")
+    if not copied.has_secret:
+        advice = "It lacks the arena's secret. Keep BUILDOFF_SECRET safe: a restore needs it."
+    _report_copy(output, copied, f"to {folder}. {advice}")
 
 
 @app.command()

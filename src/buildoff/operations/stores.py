@@ -39,6 +39,8 @@ class Copied:
     blobs: int
     damaged_blobs: list[str]
     """Those that no longer matched their hash in the source, and were left behind."""
+    has_secret: bool
+    """False if the arena stores none, as when its server is given BUILDOFF_SECRET."""
 
 
 @contextmanager
@@ -74,7 +76,7 @@ def copy_arena(source: Store, target: Store) -> Copied:
         if secret:
             keep_secret(new, target.settings, secret)
     damaged = [digest for digest, ok in intact.items() if not ok]
-    return Copied(revision, rows, len(intact) - len(damaged), damaged)
+    return Copied(revision, rows, len(intact) - len(damaged), damaged, has_secret=bool(secret))
 
 
 def _require_empty(tx: Connection, settings: Settings, secret: str | None) -> None:
