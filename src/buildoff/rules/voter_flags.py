@@ -1,6 +1,7 @@
 """Voters whom a moderator should look at. A flag is evidence, and excludes nobody.
 
-Each rule takes votes that state a preference: `voter`, `left`, `right`, `share` and `seconds`.
+Each rule takes votes that state a preference: `voter`, `left`, `right`, `share`, the `seconds`
+that each took, and when it was `cast_at`.
 """
 
 from dataclasses import dataclass
@@ -9,7 +10,7 @@ from typing import Literal
 import numpy as np
 import polars as pl
 from numpy.typing import NDArray
-from scipy.special import bdtr, expit, log_expit, logit, softmax
+from scipy.special import bdtr, bdtrc, expit, log_expit, logit, softmax
 
 MIN_TIMED_VOTES = 10
 FAST_SECONDS = 1.0
@@ -18,6 +19,9 @@ ONE_SIDE_CHANCE = 0.001
 MIN_FAVOURS = 4
 MIN_EXCESS = 0.2
 MIN_BELIEF = 0.5
+VISIT_GAP_SECONDS = 1_800
+FOLLOWING_SHARE = 0.8
+FOLLOWING_CHANCE = 0.001
 
 # A voter's liking for one system, in log-odds. Honest tastes lie around 0.
 _LIKINGS = np.linspace(-4, 6, 21)
@@ -32,7 +36,7 @@ Codes = NDArray[np.int64]
 @dataclass(frozen=True)
 class Flag:
     voter: str
-    rule: Literal["fast", "one_side", "favours", "own_system"]
+    rule: Literal["fast", "one_side", "favours", "follows", "own_system"]
     evidence: str
 
 
@@ -56,6 +60,45 @@ def one_sided(votes: pl.DataFrame) -> list[Flag]:
         Flag(voter, "one_side", f"Chose the left side {left:,} times and the right {right:,}.")
         for voter, left, right in sides.filter(found).iter_rows()
     ]
+
+
+def following(votes: pl.DataFrame) -> list[Flag]:
+    """Those who keep coming back to choose one system, and do little else.
+
+    Three voters can settle all of a system's duels, which leaves no others to compare them with.
+    Visits are counted and not votes, since all the duels of one visit may well share a challenger.
+    """
+    votes, flags = votes.sort("cast_at"), []
+    words = "Did little but choose {} on {:,} of {:,} visits, while it was on {:.0%} of ballots."
+    for (system,), followers in _followers(votes).group_by("system"):
+        is_on = ((votes["left"] == system) | (votes["right"] == system)).to_numpy()
+        ballots_before = np.r_[0, is_on.cumsum()]
+        for voter, _, devoted, visits, first, last in followers.iter_rows():
+            share = (ballots_before[last + 1] - ballots_before[first]) / (last + 1 - first)
+            if bdtrc(devoted - 1, visits, share) < FOLLOWING_CHANCE:
+                flags.append(Flag(voter, "follows", words.format(system, devoted, visits, share)))
+    return flags
+
+
+def _followers(votes: pl.DataFrame) -> pl.DataFrame:
+    """Voter, system, visits devoted to it, all visits, and the rows of the first and last vote."""
+    share, row = pl.col("share"), pl.col("row")
+    is_back = pl.col("cast_at").diff().fill_null(0) > VISIT_GAP_SECONDS
+    chosen = pl.when(share > 0.5).then("left").when(share < 0.5).then("right")
+    each = votes.with_row_index("row").select(
+        "voter", row.cast(pl.Int64), visit=is_back.cum_sum().over("voter"), system=chosen
+    )
+    spans = each.group_by("voter").agg(visits=pl.max("visit") + 1, first=row.min(), last=row.max())
+    return (
+        each.group_by("voter", "visit", "system")
+        .len()
+        .filter(pl.col("len") >= FOLLOWING_SHARE * pl.sum("len").over("voter", "visit"))
+        .drop_nulls("system")
+        .group_by("voter", "system")
+        .len("devoted")
+        .join(spans, on="voter")
+        .filter(pl.col("devoted") >= FOLLOWING_SHARE * pl.col("visits"))
+    )
 
 
 def favouring(votes: pl.DataFrame) -> list[Flag]:

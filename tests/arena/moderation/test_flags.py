@@ -1,26 +1,44 @@
 import runpy
 from pathlib import Path
 
-import numpy as np
 import pytest
-from support.arenas import declare, field_of, finish_run, makers, voter
+from support.arenas import declare, field_of, finish_run, makers, pass_time, voter
 from support.commands import buildoff
-from support.league import join
+from support.league import contest, decide, duel_vote, join
 
 from buildoff.arena.dealer import deal
 from buildoff.arena.moderation.scrutiny import flag_voters
 from buildoff.arena.votes import cast
 
 BENCHMARK = runpy.run_path(str(Path(__file__).parents[3] / "benchmarks" / "voter_flags.py"))
+World, League = BENCHMARK["World"], BENCHMARK["League"]
 
 
-@pytest.mark.parametrize("changes", [{}, {"rank": 0}, {"ring": 60}, {"ring": 0, "taste": 1.0}])
-def test_a_simulated_ring_is_flagged_and_under_two_percent_of_honest_voters_are(changes):
-    world = BENCHMARK["World"](**changes)
-    found = [BENCHMARK["flagged"](BENCHMARK["simulate"](world, seed)) for seed in range(5)]
-    ring, honest = np.mean(found, axis=0)
-    assert ring >= 0.8 * world.ring
-    assert honest < 0.02 * world.honest
+@pytest.mark.parametrize(
+    "world",
+    [World(), World(rank=0), World(ring=60), World(ring=0, taste=1.0), League(), League(ring=0)],
+)
+def test_a_simulated_ring_is_flagged_and_under_two_percent_of_honest_voters_are(world):
+    ring, honest = BENCHMARK["trials"](world, range(5)).mean(axis=0)
+    assert ring >= 0.8 or not world.ring
+    assert honest < 0.02
+
+
+def test_a_ring_that_settles_its_systems_duels_alone_is_flagged_and_a_passer_by_is_not(arena):
+    for _ in range(6):
+        contest(arena, ("holder", "promoted"))
+        decide(arena, "promoted", "promoted", "promoted")
+        pass_time(arena, 3_600)
+    # In one visit, these also see and choose nothing but one system.
+    for _ in range(16):
+        contest(arena, ("one", "other"))
+        for name in "abc":
+            duel_vote(arena, name, "other")
+    contest(arena, ("holder", "promoted"))
+    decide(arena, "promoted", "promoted", "promoted")
+    rules = {one.voter: {flag.rule for flag in one.flags} for one in flag_voters(arena)}
+    following = {who for who, broken in rules.items() if "follows" in broken}
+    assert following == {voter(arena, number).hash for number in range(3)}
 
 
 def test_each_kind_of_cheat_is_flagged_from_real_ballots_and_nobody_is_excluded(arena, visitor):

@@ -12,7 +12,7 @@ from buildoff.arena.core import Arena
 from buildoff.arena.observations import read_frame
 from buildoff.arena.systems import LABEL
 from buildoff.arena.voters import is_excluded
-from buildoff.rules.voter_flags import Flag, favouring, one_sided, too_fast
+from buildoff.rules.voter_flags import Flag, favouring, following, one_sided, too_fast
 from buildoff.store.tables import accounts, artifacts, earlier_voters, exclusions, systems, votes
 
 RECENT_VOTES = 200_000
@@ -70,7 +70,8 @@ def flag_voters(arena: Arena) -> list[FlaggedVoter]:
     everywhere = pl.concat(by_board)
     flags += too_fast(everywhere) + one_sided(everywhere)
     for recent in by_board:
-        flags += favouring(recent.drop_nulls(["left", "right"]))
+        named = recent.drop_nulls(["left", "right"])
+        flags += favouring(named) + following(named)
     voters: dict[str, FlaggedVoter] = {}
     for flag in flags:
         new = FlaggedVoter(flag.voter, names.get(flag.voter), flag.voter in excluded, [])
@@ -93,9 +94,8 @@ def _recent_votes(arena: Arena, tx: Connection, board: Board) -> pl.DataFrame:
         for side in ("left", "right")
     }
     timed = pl.when(~pl.col("simulated")).then(looked)
-    return (
-        recent.sort("cast_at").select("voter", "share", seconds=timed, **sides).drop_nulls("share")
-    )
+    table = recent.sort("cast_at").select("voter", "share", "cast_at", seconds=timed, **sides)
+    return table.drop_nulls("share")
 
 
 def _own_system_flags(tx: Connection) -> list[Flag]:
