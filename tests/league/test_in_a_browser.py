@@ -5,7 +5,7 @@ from playwright.sync_api import expect
 from support.arenas import box, declare, finish_run
 from support.commands import buildoff
 from support.identity_provider import identity_provider, settings_for
-from support.league import contest, new_lot, with_settings
+from support.league import contest, invitation, new_lot, with_settings
 from support.servers import serving, strict_page
 
 from buildoff.voxel import wire
@@ -72,6 +72,27 @@ def test_from_an_invitation_to_a_change_of_holder(arena, browser):
         founder.goto(f"/lots/{lot}")
         expect(founder.locator("#status h2")).to_have_text("Held by grand@1")
         expect(founder.locator("#history")).to_contain_text("grand@1 took the lot from modest@1")
+
+
+def test_a_double_click_sends_one_form_and_enter_chooses_no_action(arena, browser):
+    with serving(arena) as url, strict_page(browser, url, **SMALL) as page:
+        join(page, invitation(arena, "moderator"), "Mod")
+        page.request.post("/api/v1/reports", data={"brief": "dragon", "reason": "Scary."})
+        page.goto("/moderation")
+        sent = []
+
+        def stay(route):
+            # An empty answer leaves the page up, as a slow one does.
+            sent.append(route.request.post_data)
+            route.fulfill(status=204)
+
+        page.route("**/moderation/actions", stay)
+        case = page.locator(".case")
+        case.get_by_label("Reason").fill("Harmless")
+        case.get_by_label("Reason").press("Enter")
+        case.get_by_role("button", name="Dismiss").dblclick(delay=100)
+        page.goto("/moderation/log")
+        assert sent == ["reason=Harmless&target=report%3A1&verb=dismiss"]
 
 
 def test_a_browser_signs_in_through_a_provider(arena, browser):

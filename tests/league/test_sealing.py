@@ -37,6 +37,7 @@ def test_no_route_names_a_challenger_or_serves_a_side_under_its_own_id(arena, vi
 
 def test_names_and_builds_come_back_when_the_duel_closes(arena, client):
     lot, runs = contest(arena, ("keeper", "rival"))
+    assert "while a duel is open" in client.get(f"/runs/{runs[0]}").text
     decide(arena, "rival", "rival", "rival")
     answers = everything(client, lot, runs)
     assert {f"/lots/{lot}", "/boards/buildscape"} <= set(holding(answers, "rival"))

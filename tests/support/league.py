@@ -5,6 +5,7 @@ import re
 
 from fastapi.testclient import TestClient
 from support.arenas import board_named, declare, finish_run, makers, voter
+from support.commands import buildoff
 
 from buildoff.arena.accounts.invitations import invite
 from buildoff.arena.accounts.people import get_account
@@ -66,6 +67,10 @@ def table(arena):
 def ask_of_duels(arena, **terms):
     with arena.db.write() as tx:
         set_duel_terms(tx, DuelTerms(**terms))
+
+
+def moderation_command(arena, *arguments):
+    return buildoff("moderation", *arguments, "--data", arena.settings.data, "--format", "json")
 
 
 def invitation(arena, role="member"):

@@ -89,10 +89,19 @@ def test_a_callback_works_only_in_the_browser_that_left_and_only_once(browser_li
 def test_an_account_connects_a_provider_only_from_its_own_page(arena, provider, browser_like):
     client = join(arena, browser_like(), "Boss", "operator")
     link = re.search(r'"(/sign-in/oidc\?proof=\w+)"', client.get("/account").text)[1]
-    assert "is connected" in client.get(way_back(client, html.unescape(link))).text
+    assert "Disconnect" in client.get(way_back(client, html.unescape(link))).text
     assert "<h1>Boss " in sign_in(browser_like()).text
     provider.subject = 2002
     assert "<h1>ada " in client.get(way_back(client, "/sign-in/oidc?proof=guess")).text
+
+
+def test_a_provider_can_be_disconnected_once_there_is_another_way_in(arena, browser_like):
+    client, form = browser_like(), {"provider": "oidc"}
+    sign_in(client)
+    assert client.post("/account/disconnect", data=form).json()["code"] == "no_key"
+    client.post("/account/key")
+    assert "Disconnect" not in client.post("/account/disconnect", data=form).text
+    assert "<h1>ada 2 " in sign_in(browser_like()).text
 
 
 def test_a_suspended_person_cannot_come_back_through_the_provider(arena, browser_like):

@@ -51,7 +51,10 @@ def exhibits(
 def get_exhibit(tx: Connection, public_id: str) -> Exhibit:
     found = exhibits(tx, artifacts.c.public_id == public_id, limit=1)
     if not found:
-        raise not_found("There is no such public build.")
+        raise not_found(
+            "There is no such public build. One from Buildscape is away while a duel is open on "
+            "its lot, and comes back under the same link."
+        )
     return found[0]
 
 

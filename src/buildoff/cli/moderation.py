@@ -85,6 +85,21 @@ def reports(data: DataOption = DEFAULT_DATA, output: FormatOption = Format.TEXT)
 
 
 @app.command()
+def author(
+    target: Annotated[str, typer.Argument(metavar="ID", help="As for `hide`.")],
+    data: DataOption = DEFAULT_DATA,
+    output: FormatOption = Format.TEXT,
+) -> None:
+    """Print the account behind a lot, or behind a build or game that is hidden."""
+    from buildoff.arena.moderation.inbox import author_of
+    from buildoff.arena.moderation.subjects import find_content
+
+    with transaction(data) as (arena, tx):
+        name = author_of(arena, tx, find_content(tx, target), None).name
+    report(output, {"account": name}, name)
+
+
+@app.command()
 def log(
     file: Annotated[
         Path | None, typer.Option("--output", "-o", help="Write it to a .csv or .json file.")
@@ -117,7 +132,8 @@ def log(
 
     from buildoff.rating.writing import write_table
 
-    write_table(pl.DataFrame(rows, infer_schema_length=None), file)
+    words = dict.fromkeys(("time", "by", "verb", "subject", "about", "reason"), str)
+    write_table(pl.DataFrame(rows, {"action": int, **words, "undone_by": int}), file)
     return report(output, {"file": file, "rows": len(rows)}, f"Wrote {len(rows):,} rows to {file}.")
 
 
@@ -137,7 +153,7 @@ def votes(data: DataOption = DEFAULT_DATA, output: FormatOption = Format.TEXT) -
 
 @app.command()
 def flags(data: DataOption = DEFAULT_DATA, output: FormatOption = Format.TEXT) -> None:
-    """List voters who are implausibly fast, always pick one side, or favour one system."""
+    """List voters who are implausibly fast, always pick one side, or promote one system."""
     from buildoff.arena.moderation.scrutiny import flag_voters
     from buildoff.assembly import open_arena
 

@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 from typing import Annotated, Literal
 
-from pydantic import Field
+from pydantic import AfterValidator, Field
 from sqlalchemy import ColumnElement, Connection, func, insert, select
 
 from buildoff.arena.accounts.quotas import require_quota
@@ -22,8 +22,18 @@ MAX_TITLE_LENGTH = 60
 LotStatus = Literal["vacant", "held", "contested"]
 
 
+def _visible_words(prompt: str) -> str:
+    return "".join(filter(str.isprintable, " ".join(prompt.split()))).strip()
+
+
+def _readable(prompt: str) -> str:
+    if not _visible_words(prompt):
+        raise ValueError("write something that can be seen")
+    return prompt
+
+
 class Founding(Strict):
-    prompt: Annotated[Prose, Field(max_length=MAX_BRIEF_LENGTH)]
+    prompt: Annotated[Prose, Field(max_length=MAX_BRIEF_LENGTH), AfterValidator(_readable)]
     title: Annotated[Line, Field(max_length=MAX_TITLE_LENGTH)] | None = Field(
         None, description="By default, the start of the prompt."
     )
@@ -73,11 +83,11 @@ def found_lot(arena: Arena, founding: Founding, founder_id: int | None = None) -
         return lot_of(tx, task.id)
 
 
-def _opening_words(prompt: str) -> str | None:
-    words = "".join(filter(str.isprintable, " ".join(prompt.split()))).strip()
+def _opening_words(prompt: str) -> str:
+    words = _visible_words(prompt)
     if len(words) > MAX_TITLE_LENGTH:
         words = words[: MAX_TITLE_LENGTH - 1].rsplit(" ", 1)[0] + "…"
-    return words or None
+    return words
 
 
 def lot_of(tx: Connection, task_id: int) -> Lot:

@@ -31,21 +31,25 @@ def pictures_of(arena: Arena, lot: Lot, hidden: Set[int]) -> dict[str, int]:
     return dict(sorted(named.items()))
 
 
-def _standing_on(arena: Arena, lot_id: str) -> dict[str, int]:
-    with arena.db.read() as tx:
-        return pictures_of(arena, get_lot(tx, lot_id), hidden_artifacts(tx))
+def pictured(arena: Arena, tx: Connection, lot: Lot, name: str) -> int:
+    """The id of the artifact that the picture shows."""
+    artifact_id = pictures_of(arena, lot, hidden_artifacts(tx)).get(name)
+    if artifact_id is None:
+        raise not_found("This picture is no longer on the lot.")
+    return artifact_id
 
 
 def lot_picture(arena: Arena, lot_id: str, name: str, *, large: bool) -> bytes:
-    artifact_id = _standing_on(arena, lot_id).get(name)
-    if artifact_id is None:
-        raise not_found("This picture is no longer on the lot.")
+    with arena.db.read() as tx:
+        artifact_id = pictured(arena, tx, get_lot(tx, lot_id), name)
     return _webp(arena, artifact_id, THUMBNAIL_PIXELS if large else MAP_PIXELS)
 
 
 def lot_preview(arena: Arena, lot_id: str) -> bytes:
     """Opaque and wide, which is what chat programs show for a link."""
-    return _preview(arena, tuple(_standing_on(arena, lot_id).values()))
+    with arena.db.read() as tx:
+        standing = pictures_of(arena, get_lot(tx, lot_id), hidden_artifacts(tx))
+    return _preview(arena, tuple(standing.values()))
 
 
 def _image(arena: Arena, artifact_id: int) -> Image.Image:

@@ -83,6 +83,28 @@ def test_a_link_from_the_operator_replaces_a_lost_key(arena, visitor):
     assert tries == [403, 200]
 
 
+def test_a_new_sign_in_link_cancels_the_one_before(arena, visitor):
+    boss, member = join(arena, visitor(), "Boss", "operator"), join(arena, visitor(), "Ada")
+    links = [secret_in(boss.post(f"/people/{member.account.id}/link")) for _ in range(2)]
+    assert [visitor().get(link).status_code for link in links] == [404, 200]
+    assert boss.get("/people").text.count("To sign in as Ada") == 1
+
+
+def test_a_refused_form_comes_back_with_the_reason_and_what_was_typed(arena, client):
+    join(arena, client, "Ada")
+    with_settings(arena, lots_quota=0)
+    declared = {"name": "a@b", "model": '"<m>', "harness": "h", "track": "open", "planner": "<p>"}
+    refusals = [
+        (invitation(arena), {"name": "ADA"}, 409, ("is taken", 'value="ADA"')),
+        ("/lots", {"prompt": "</textarea>"}, 429, ("quota", ">&lt;/textarea&gt;</textarea>")),
+        ("/lots", {"prompt": "\u200b", "title": "Blank"}, 422, ("can be seen", 'value="Blank"')),
+        ("/account/systems", declared, 422, ("leave out", "&#34;&lt;m&gt;", '"open" selected')),
+    ]
+    for path, typed, status, shown in refusals:
+        page = client.post(path, data=typed)
+        assert (page.status_code, [text for text in shown if text not in page.text]) == (status, [])
+
+
 def test_an_operator_invites_cancels_and_promotes_from_the_page(arena, visitor):
     boss, member = join(arena, visitor(), "Boss", "operator"), join(arena, visitor(), "Ada")
     link = secret_in(boss.post("/people/invitations", data={"role": "moderator"}))
@@ -169,6 +191,19 @@ def test_signing_in_carries_a_browsers_past_to_the_account(arena, visitor, earli
         )
         vote(home)
     assert [ballot(one).status_code for one in (home, away)] == [404, 404]
+
+
+def test_signing_in_withdraws_the_accounts_ballot_on_a_pair_that_the_browser_voted_on(
+    arena, visitor
+):
+    contest(arena)
+    field_of(arena)
+    home, away = join(arena, visitor(), "Ada"), visitor()
+    held = [ballot(home, board).json()["id"] for board in ("buildscape", "structured")]
+    vote(away, "buildscape")
+    away.post("/sign-in", data={"key": home.key})
+    answers = [home.post(f"/api/v1/ballots/{one}/vote", json={"choice": "tie"}) for one in held]
+    assert [answer.status_code for answer in answers] == [409, 200]
 
 
 def test_accounts_are_distinct_at_one_address_and_an_ipv6_network_is_one_address(arena, visitor):

@@ -1,18 +1,16 @@
-import re
 from importlib.resources import files
 from pathlib import Path
 
 import pytest
 from sqlalchemy import select
-from support.arenas import Builder, declare, field_of, finish_run, pass_time, vote_once, voter
-from support.commands import buildoff
+from support.arenas import Builder, declare, field_of, finish_run, pass_time, voter
 from support.crawling import crawl, holding
 from support.league import (
     contest,
     decide,
     duel_vote,
-    history,
     join,
+    moderation_command,
     own_token,
     state,
     table,
@@ -20,9 +18,6 @@ from support.league import (
 
 from buildoff.arena.dealer import deal
 from buildoff.arena.moderation.actions import act, undo
-from buildoff.arena.moderation.scrutiny import reckon_votes
-from buildoff.arena.voters import voter_for
-from buildoff.arena.votes import cast
 from buildoff.errors import BadInput
 from buildoff.rounds.importing import import_games
 from buildoff.rounds.publishing import publish
@@ -44,58 +39,18 @@ def snapshot(arena):
         return [tx.execute(select(*some).order_by(some[0])).all() for some in columns]
 
 
-def command(arena, *arguments):
-    return buildoff("moderation", *arguments, "--data", arena.settings.data, "--format", "json")
-
-
-def test_a_report_from_a_ballot_reaches_a_moderator_and_tells_the_voter_nothing(arena, visitor):
-    contest(arena)
-    client, mod = visitor(), join(arena, visitor(), "Mod", "moderator")
-    ballot = client.post("/api/v1/boards/buildscape/ballots").json()
-    body = {"ballot": ballot["id"], "side": "left", "reason": "Rude."}
-    assert [client.post("/api/v1/reports", json=body).json() for _ in "ab"] == [
-        {"reported": True}
-    ] * 2
-    assert visitor().post("/api/v1/reports", json=body).status_code == 403
-    [waiting] = command(arena, "reports").json["reports"]
-    page = mod.get("/moderation").text
-    assert ("Rude." in page, "alpha" in page, "beta" in page) == (True, False, False)
-    assert mod.get(re.search(r'/moderation/reports/[^"]+', page)[0]).content.startswith(b"\x89PNG")
-    target = {"target": waiting["subject"]}
-    assert mod.post("/moderation/author", data=target).status_code == 409
-    mod.post("/moderation/actions", data={**target, "verb": "hide", "reason": WHY})
-    assert command(arena, "reports").json["reports"] == []
-    assert client.get(ballot["left"]["url"]).status_code == 404
-    mod.post("/moderation/actions/1/undo", data={"reason": "It was a teapot."})
-    assert command(arena, "reports").json["reports"] == [waiting]
-    logged = [
-        (row["verb"], row["by"], row["reason"]) for row in command(arena, "log").json["actions"]
-    ]
-    assert logged == [("undo", "Mod", "It was a teapot."), ("hide", "Mod", WHY)]
-
-
-@pytest.mark.parametrize(
-    "body",
-    [
-        {},
-        {"brief": "cliff-observatory"},
-        {"artifact": "run_0"},
-        {"brief": "dragon", "side": "left"},
-    ],
-)
-def test_a_report_must_be_about_one_thing_that_the_voter_can_see(client, body):
-    assert client.post("/api/v1/reports", json={**body, "reason": "x"}).status_code in (404, 422)
-
-
 def test_every_action_needs_a_reason_and_is_done_and_undone_once(arena, client):
     client.post("/report", data={"brief": "dragon", "reason": "Scary."})
-    assert command(arena, "hide", "dragon", "--reason", " ").status == 2
-    assert command(arena, "dismiss", "dragon", "--reason", WHY).status == 0
-    assert command(arena, "dismiss", "dragon", "--reason", WHY).status == 2
-    number = command(arena, "hide", "dragon", "--reason", WHY).json["action"]
-    assert command(arena, "hide", "dragon", "--reason", WHY).status == 2
-    assert [command(arena, "undo", number, "--reason", WHY).status for _ in "ab"] == [0, 2]
-    assert len(command(arena, "log").json["actions"]) == 3
+    assert moderation_command(arena, "hide", "dragon", "--reason", " ").status == 2
+    assert moderation_command(arena, "dismiss", "dragon", "--reason", WHY).status == 0
+    assert moderation_command(arena, "dismiss", "dragon", "--reason", WHY).status == 2
+    number = moderation_command(arena, "hide", "dragon", "--reason", WHY).json["action"]
+    assert moderation_command(arena, "hide", "dragon", "--reason", WHY).status == 2
+    assert [moderation_command(arena, "undo", number, "--reason", WHY).status for _ in "ab"] == [
+        0,
+        2,
+    ]
+    assert len(moderation_command(arena, "log").json["actions"]) == 3
 
 
 def test_a_hidden_build_leaves_every_route_and_comes_back_as_it_was(arena, client):
@@ -238,72 +193,17 @@ def test_the_author_of_what_is_hidden_can_be_found(arena, visitor):
     act(arena, None, "hide", lot, WHY)
     for target in (lot, run):
         assert "<strong>Ada<" in mod.post("/moderation/author", data={"target": target}).text
+        assert moderation_command(arena, "author", target).json == {"account": "Ada"}
 
 
-def test_an_exclusion_recounts_a_resolved_duel_and_leaves_its_holder(arena, client):
-    lot, _ = contest(arena)
-    decide(arena, "beta", "beta", "alpha")
-
-    def wins():
-        rows = client.get("/api/v1/boards/buildscape").json()["ratings"]
-        return sum(row["wins"] for row in rows)
-
-    assert wins() == 1
-    number = command(arena, "exclude", voter(arena, 0).hash, "--reason", WHY).json["action"]
-    assert (wins(), state(arena, lot).holder, history(arena, lot)[0].rated) == (0, "beta@1", False)
-    assert "unrated after exclusions" in client.get(f"/lots/{lot}").text
-    command(arena, "undo", number, "--reason", WHY)
-    assert wins() == 1
+@pytest.mark.parametrize("link", ["/lots/lot-1?page=2", "/buildscape#lot-1", "/lots/lot-1/#main"])
+def test_a_lot_is_found_by_any_of_its_links(arena, link):
+    lot, _ = contest(arena, [])
+    act(arena, None, "hide", f"https://arena.example{link}", WHY)
+    with pytest.raises(BadInput, match="no lot"):
+        state(arena, lot)
 
 
-def test_an_excluded_voter_does_not_move_an_open_duel_until_that_is_undone(arena):
-    lot, _ = contest(arena)
-    field_of(arena)
-    vote_once(arena, voter(arena, 0))
-    action = act(arena, None, "exclude", voter(arena, 0).hash, WHY)
-    assert [one.counted for one in decide(arena, "beta", "beta", "beta")] == [False, True, True]
-    assert state(arena, lot).status == "contested"
-    undo(arena, None, action.id, WHY)
-    tend(arena)
-    assert state(arena, lot).holder == "beta@1"
-
-
-def test_every_vote_on_every_board_is_accounted_for(arena):
-    field_of(arena)
-    for name, choice in (("a", "left"), ("b", "skip"), ("c", "tie")):
-        vote_once(arena, voter(arena, name), choice=choice)
-    act(arena, None, "exclude", voter(arena, "c").hash, WHY)
-    contest(arena, ("alpha", "beta", "gamma", "delta"))
-    slow = deal(arena, "buildscape", voter(arena, "slow")).ballot
-    duel_vote(arena, "twin", "beta")
-    duel_vote(arena, voter_for(arena, "other twin", "address of twin"), "beta")
-    decide(arena, "skip", "beta", "beta")
-    assert not cast(arena, slow.id, voter(arena, "slow"), {"choice": "left"}).counted
-    decide(arena, "gamma")
-    pass_time(arena, 73 * 3_600)
-    tend(arena)
-    decide(arena, "delta", "delta")
-    boards = {row.pop("board"): row for row in command(arena, "votes").json["boards"]}
-    assert boards["structured"] == {
-        "cast": 3,
-        "counted": 1,
-        "not_counted": {"skipped": 1, "by an excluded voter": 1},
-    }
-    assert boards["buildscape"] == {
-        "cast": 9,
-        "counted": 3,
-        "not_counted": {
-            "skipped": 1,
-            "from an address that had voted in the duel": 1,
-            "cast after the duel closed": 1,
-            "in a duel that ended unrated": 1,
-            "waiting in a duel that has not resolved": 2,
-        },
-    }
-
-
-def test_a_filter_that_loses_votes_shows_as_unexplained(arena, monkeypatch):
-    field_of(arena)
-    vote_once(arena, voter(arena))
-    monkeypatch.setattr("buildoff.arena.observations.is_excluded", lambda voter: voter != "")
-    assert reckon_votes(arena)[0].not_counted == {"unexplained": 1}
+def test_an_empty_log_is_exported_with_its_header(arena, tmp_path):
+    assert moderation_command(arena, "log", "-o", tmp_path / "log.csv").json["rows"] == 0
+    assert (tmp_path / "log.csv").read_text().startswith("action,time,by,verb,")

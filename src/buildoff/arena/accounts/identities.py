@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from itertools import chain, count
 
-from sqlalchemy import Connection, select
+from sqlalchemy import Connection, delete, select
 
 from buildoff.arena.accounts.people import (
     MAX_NAME_LENGTH,
@@ -16,7 +16,7 @@ from buildoff.arena.accounts.people import (
 from buildoff.arena.core import Arena
 from buildoff.errors import BadInput
 from buildoff.store.database import upsert
-from buildoff.store.tables import identities
+from buildoff.store.tables import accounts, identities
 
 
 @dataclass(frozen=True)
@@ -50,6 +50,15 @@ def attach(tx: Connection, account: Account, identity: Identity) -> None:
             code="taken",
             status=409,
         )
+
+
+def detach(tx: Connection, account: Account, issuer: str) -> None:
+    if tx.scalar(select(accounts.c.key_sha256).where(accounts.c.id == account.id)) is None:
+        raise BadInput(
+            "Make a sign-in key first, so that you still have a way in.", code="no_key", status=409
+        )
+    this = identities.c.account_id == account.id, identities.c.issuer == issuer
+    tx.execute(delete(identities).where(*this))
 
 
 def issuers_of(tx: Connection, account: Account) -> set[str]:

@@ -8,7 +8,7 @@ from buildoff.arena.accounts.people import Account, Role, create_account, get_ac
 from buildoff.arena.accounts.sign_ins import digest_of, new_secret
 from buildoff.arena.core import Arena
 from buildoff.errors import BadInput, not_found
-from buildoff.store.tables import invitations
+from buildoff.store.tables import accounts, invitations
 
 DEFAULT_DAYS = 7
 MAX_DAYS = 365
@@ -18,11 +18,14 @@ MAX_DAYS = 365
 class Invitation:
     id: int
     role: Role
-    account_id: int | None
     expires_at: float
+    account: str | None
+    """The name of the account that it signs in to, if it makes no new one."""
 
 
-_INVITATIONS = select(*(invitations.c[name] for name in Invitation.__dataclass_fields__))
+_INVITATIONS = select(
+    invitations.c.id, invitations.c.role, invitations.c.expires_at, accounts.c.name
+).outerjoin_from(invitations, accounts)
 
 
 def invite(arena: Arena, tx: Connection, whom: Role | Account, days: int = DEFAULT_DAYS) -> str:
@@ -31,6 +34,10 @@ def invite(arena: Arena, tx: Connection, whom: Role | Account, days: int = DEFAU
         raise BadInput(f"A link cannot last {days} days. Use 1 to {MAX_DAYS}.")
     secret, digest = new_secret("link")
     role, account_id = (whom.role, whom.id) if isinstance(whom, Account) else (whom, None)
+    if account_id:
+        # The earlier link may be the very thing that went astray.
+        earlier = update(invitations).where(invitations.c.account_id == account_id, _is_open(arena))
+        tx.execute(earlier.values(closed_at=arena.clock()))
     row = {"role": role, "account_id": account_id, "expires_at": arena.clock() + days * 86_400}
     tx.execute(insert(invitations).values(**row, sha256=digest))
     return f"/join/{secret}"
@@ -63,8 +70,8 @@ def close_invitation(arena: Arena, tx: Connection, invitation_id: int) -> None:
 def accept(arena: Arena, tx: Connection, secret: str, name: str) -> Account:
     invitation = get_invitation(arena, tx, secret)
     close_invitation(arena, tx, invitation.id)
-    if invitation.account_id:
-        return get_account(tx, invitation.account_id)
+    if invitation.account:
+        return get_account(tx, invitation.account)
     return create_account(arena, tx, name, invitation.role)
 
 

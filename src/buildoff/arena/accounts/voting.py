@@ -22,8 +22,13 @@ def account_voter(
 def absorb(arena: Arena, tx: Connection, account: Account, anonymous: Voter) -> None:
     """Signing in must not give a second vote on a pair, or make a named build blind again."""
     withdraw_ballots(arena, tx, "withdrawn", ballots.c.voter == anonymous.hash)
+    voter = account_voter(arena, account.id)
+    sides = ballots.c.left_id, ballots.c.right_id
+    same_pair = votes.c.left_id.in_(sides), votes.c.right_id.in_(sides)
+    voted = select(votes.c.id).where(votes.c.voter == anonymous.hash, *same_pair).exists()
+    withdraw_ballots(arena, tx, "withdrawn", ballots.c.voter == voter.hash, voted)
     named = tx.scalars(select(namings.c.artifact_id).where(namings.c.voter == anonymous.hash))
-    name_artifacts(arena, tx, account_voter(arena, account.id), named.all())
+    name_artifacts(arena, tx, voter, named.all())
     if tx.scalar(select(literal(1)).where(votes.c.voter == anonymous.hash).limit(1)):
         row = {"account_id": account.id, "voter": anonymous.hash}
         tx.execute(upsert(tx, earlier_voters).values(row).on_conflict_do_nothing())

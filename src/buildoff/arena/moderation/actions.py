@@ -3,13 +3,14 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from sqlalchemy import ColumnElement, Connection, insert, select, update
+from sqlalchemy import ColumnElement, Connection, update
 
 from buildoff.arena.accounts.people import Account, get_account
-from buildoff.arena.boards import get_board, list_boards, mark_changed
+from buildoff.arena.boards import get_board, list_boards
 from buildoff.arena.core import Arena
+from buildoff.arena.moderation.excluding import apply_exclusion
 from buildoff.arena.moderation.hiding import apply_hiding
-from buildoff.arena.moderation.log import Action, Verb, find_actions, is_in_force, log_action
+from buildoff.arena.moderation.log import Action, Verb, action_in_force, find_actions, log_action
 from buildoff.arena.moderation.reports import IS_WAITING
 from buildoff.arena.moderation.subjects import (
     Subject,
@@ -19,7 +20,7 @@ from buildoff.arena.moderation.subjects import (
     find_voter,
 )
 from buildoff.errors import BadInput, not_found
-from buildoff.store.tables import accounts, actions, exclusions, reports, votes
+from buildoff.store.tables import accounts, actions, reports
 
 
 @contextmanager
@@ -35,7 +36,7 @@ def act(arena: Arena, actor: Account | None, verb: Verb, target: str, reason: st
     """Hides content or dismisses its reports, suspends an account, or excludes a voter."""
     with _moderating(arena) as tx:
         subject = _find(arena, tx, verb, target)
-        if verb != "dismiss" and is_in_force(tx, verb, subject):
+        if verb != "dismiss" and action_in_force(tx, verb, subject):
             raise BadInput(
                 f"That is already in force for {describe(tx, subject)}.",
                 code="no_change",
@@ -89,18 +90,7 @@ def _apply(
             raise _forbidden("You can suspend or restore only an account with a lower role.")
         tx.execute(update(accounts).where(accounts.c.id == subject.id).values(suspended=in_force))
     elif action.verb == "exclude":
-        _set_excluded(arena, tx, subject.key, action.reason if in_force else None)
-
-
-def _set_excluded(arena: Arena, tx: Connection, voter: str, reason: str | None) -> None:
-    if reason:
-        tx.execute(insert(exclusions).values(voter=voter, reason=reason, created_at=arena.clock()))
-    else:
-        standing = exclusions.c.voter == voter, exclusions.c.lifted_at.is_(None)
-        tx.execute(update(exclusions).where(*standing).values(lifted_at=arena.clock()))
-    voted_on = select(votes.c.board_id).where(votes.c.voter == voter).distinct()
-    for board_id in tx.scalars(voted_on).all():
-        mark_changed(tx, board_id)
+        apply_exclusion(arena, tx, subject)
 
 
 def _forbidden(message: str) -> BadInput:

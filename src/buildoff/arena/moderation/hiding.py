@@ -5,7 +5,7 @@ from sqlalchemy import Connection, delete, insert, select, update
 from buildoff.arena.boards import get_board, list_boards, mark_changed
 from buildoff.arena.core import Arena
 from buildoff.arena.entries import Artifact, deactivate, enter, find_artifacts, set_listed
-from buildoff.arena.moderation.log import is_in_force
+from buildoff.arena.moderation.log import action_in_force
 from buildoff.arena.moderation.subjects import Subject
 from buildoff.arena.tasks import get_task
 from buildoff.store.tables import artifacts, entries, hidings, tasks
@@ -14,7 +14,7 @@ from buildoff.store.tables import artifacts, entries, hidings, tasks
 def apply_hiding(arena: Arena, tx: Connection, subject: Subject) -> None:
     """Brings the subject into line with the log. An artifact is hidden if it or its brief is."""
     if subject.kind == "brief":
-        hidden = is_in_force(tx, "hide", subject)
+        hidden = action_in_force(tx, "hide", subject) is not None
         tx.execute(update(tasks).where(tasks.c.id == subject.id).values(hidden=hidden))
         for board in list_boards(tx, drafts=True):
             mark_changed(tx, board.id)
@@ -22,7 +22,7 @@ def apply_hiding(arena: Arena, tx: Connection, subject: Subject) -> None:
     affected = find_artifacts(tx, key == subject.id)
     for artifact in affected:
         itself = Subject.of_content(artifact.task_id, artifact.id)
-        if get_task(tx, artifact.task_id).hidden or is_in_force(tx, "hide", itself):
+        if get_task(tx, artifact.task_id).hidden or action_in_force(tx, "hide", itself):
             _conceal(arena, tx, artifact)
         else:
             _restore(arena, tx, artifact)

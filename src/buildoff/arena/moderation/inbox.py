@@ -17,8 +17,6 @@ from buildoff.arena.voters import Voter
 from buildoff.errors import BadInput, not_found
 from buildoff.store.tables import lots, reports
 
-MAX_CASES = 100
-
 
 @dataclass(frozen=True)
 class Case:
@@ -31,12 +29,12 @@ class Case:
     reasons: list[str]
 
 
-def waiting_cases(tx: Connection) -> list[Case]:
+def waiting_cases(tx: Connection, limit: int | None = None, offset: int = 0) -> list[Case]:
     """The most reported first."""
     keys = reports.c.task_id, reports.c.artifact_id
     groups = select(func.min(reports.c.id), *keys).where(IS_WAITING).group_by(*keys)
-    ordered = groups.order_by(func.count().desc(), func.min(reports.c.id)).limit(MAX_CASES)
-    return [_case(tx, *row) for row in tx.execute(ordered).all()]
+    ordered = groups.order_by(func.count().desc(), func.min(reports.c.id))
+    return [_case(tx, *row) for row in tx.execute(ordered.limit(limit).offset(offset)).all()]
 
 
 def _case(tx: Connection, number: int, task_id: int, artifact_id: int | None) -> Case:
@@ -49,12 +47,13 @@ def _case(tx: Connection, number: int, task_id: int, artifact_id: int | None) ->
     return Case(number, describe(tx, subject), brief, artifact, board, list(reasons))
 
 
-def author_of(arena: Arena, tx: Connection, subject: Subject, asker: Voter) -> Account:
+def author_of(arena: Arena, tx: Connection, subject: Subject, asker: Voter | None) -> Account:
     """Moderators vote too, so they learn this only of what is hidden, and that is recorded."""
     if subject.kind == "brief":
         account_id = tx.scalar(select(lots.c.founder_id).where(lots.c.task_id == subject.id))
     elif is_hidden(tx, subject.id):
-        name_artifacts(arena, tx, asker, [subject.id])
+        if asker:
+            name_artifacts(arena, tx, asker, [subject.id])
         account_id = get_system(tx, get_artifact(tx, subject.id).system_id).owner_id
     else:
         raise BadInput(

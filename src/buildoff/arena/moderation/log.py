@@ -7,10 +7,10 @@ from sqlalchemy import ColumnElement, Connection, insert, select
 
 from buildoff.arena.accounts.people import Account, Role
 from buildoff.arena.core import Arena
-from buildoff.arena.moderation.reports import Reason
+from buildoff.arena.moderation.reports import Reasoned
 from buildoff.arena.moderation.subjects import Subject
 from buildoff.store.tables import accounts, actions
-from buildoff.validation import Strict, validate
+from buildoff.validation import validate
 
 Verb = Literal["hide", "dismiss", "suspend", "exclude", "undo", "role", "link"]
 UNDOABLE: tuple[Verb, ...] = ("hide", "dismiss", "suspend", "exclude")
@@ -32,10 +32,6 @@ class Action:
     @property
     def can_be_undone(self) -> bool:
         return self.verb in UNDOABLE and self.undone_by is None
-
-
-class _Reasoned(Strict):
-    reason: Reason
 
 
 _undoing = actions.alias()
@@ -60,7 +56,7 @@ def log_action(
     row = {
         "verb": verb,
         "subject": str(subject),
-        "reason": validate(_Reasoned, {"reason": reason}, verb).reason,
+        "reason": validate(Reasoned, {"reason": reason}, verb).reason,
         "actor_id": actor and actor.id,
         "undoes": undoes,
         "created_at": arena.clock(),
@@ -77,6 +73,7 @@ def find_actions(
     return [Action(**row._mapping) for row in tx.execute(query)]
 
 
-def is_in_force(tx: Connection, verb: Verb, subject: Subject) -> bool:
-    same = actions.c.subject == str(subject), actions.c.verb == verb
-    return bool(find_actions(tx, *same, IS_STANDING, limit=1))
+def action_in_force(tx: Connection, verb: Verb, *subjects: Subject) -> Action | None:
+    """The latest on any of the subjects that has not been undone."""
+    same = actions.c.subject.in_([*map(str, subjects)]), actions.c.verb == verb
+    return next(iter(find_actions(tx, *same, IS_STANDING, limit=1)), None)

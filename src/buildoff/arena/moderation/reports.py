@@ -20,8 +20,11 @@ Reason = Annotated[Prose, Field(max_length=1_000)]
 IS_WAITING = reports.c.closed_by.is_(None)
 
 
-class Report(Strict):
+class Reasoned(Strict):
     reason: Reason
+
+
+class Report(Reasoned):
     brief: Line | None = Field(None, description="The id of a lot or a public task.")
     artifact: Line | None = Field(None, description="The id of a public build or game.")
     ballot: Line | None = Field(None, description="A ballot of yours. Alone, it means its brief.")
@@ -37,21 +40,26 @@ class Report(Strict):
 
 
 def file_report(arena: Arena, voter: Voter, report: Report) -> None:
-    """A repeat, or one more on something that is much reported, is accepted and not kept."""
     with arena.db.write() as tx:
-        task_id, artifact_id = _subject_of(tx, voter, report)
-        same = reports.c.task_id == task_id, reports.c.artifact_id == artifact_id
-        reporters = tx.scalars(select(reports.c.voter).where(IS_WAITING, *same)).all()
-        own = select(func.count()).where(IS_WAITING, reports.c.voter == voter.hash)
-        if (tx.scalar(own) or 0) >= MAX_OPEN_REPORTS:
-            raise BadInput(
-                f"You have {MAX_OPEN_REPORTS} reports waiting. Let a moderator read those first.",
-                code="too_many_reports",
-                status=429,
-            )
-        if voter.hash not in reporters and len(reporters) < MAX_OPEN_REPORTS:
-            row = {"task_id": task_id, "artifact_id": artifact_id, "reason": report.reason}
-            tx.execute(insert(reports).values(**row, voter=voter.hash, created_at=arena.clock()))
+        keep_report(arena, tx, voter, report.reason, *_subject_of(tx, voter, report))
+
+
+def keep_report(
+    arena: Arena, tx: Connection, voter: Voter, reason: str, task_id: int, artifact_id: int | None
+) -> None:
+    """A repeat, or one more on something that is much reported, is accepted and not kept."""
+    same = reports.c.task_id == task_id, reports.c.artifact_id == artifact_id
+    reporters = tx.scalars(select(reports.c.voter).where(IS_WAITING, *same)).all()
+    own = select(func.count()).where(IS_WAITING, reports.c.voter == voter.hash)
+    if (tx.scalar(own) or 0) >= MAX_OPEN_REPORTS:
+        raise BadInput(
+            f"You have {MAX_OPEN_REPORTS} reports waiting. Let a moderator read those first.",
+            code="too_many_reports",
+            status=429,
+        )
+    if voter.hash not in reporters and len(reporters) < MAX_OPEN_REPORTS:
+        row = {"task_id": task_id, "artifact_id": artifact_id, "reason": reason}
+        tx.execute(insert(reports).values(**row, voter=voter.hash, created_at=arena.clock()))
 
 
 def _subject_of(tx: Connection, voter: Voter, report: Report) -> tuple[int, int | None]:

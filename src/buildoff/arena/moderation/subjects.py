@@ -39,8 +39,9 @@ class Subject:
 
 
 def find_content(tx: Connection, text: str) -> Subject:
-    """A subject as the reports and the log write it, or a public id of a brief, build or game."""
-    text = text.strip().rstrip("/").rpartition("/")[2]
+    """A subject as the reports and the log write it, or a brief, build or game by id or link."""
+    path = re.split(r"[?#]", text.strip().replace("#lot-", "/lot-"))[0]
+    text = path.rstrip("/").rpartition("/")[2]
     spelled = re.fullmatch(r"(brief|artifact|report):([0-9]{1,9})", text)
     if spelled and spelled[1] == "report":
         return reported_in(tx, int(spelled[2]))

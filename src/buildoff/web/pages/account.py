@@ -14,7 +14,7 @@ from buildoff.league.lots import public_lots
 from buildoff.store.tables import lots, systems
 from buildoff.validation import validate
 from buildoff.web.access import Member, Visit
-from buildoff.web.forms import RowId, see_other
+from buildoff.web.forms import RowId, refused_form, see_other
 from buildoff.web.pages.gallery import PageNumber
 from buildoff.web.pages.runs import CALLS_A_PAGE
 from buildoff.web.pages.sign_in import attach_proof
@@ -52,13 +52,16 @@ def account_page(visit: Member, page: PageNumber = 1) -> Response:
 
 @router.post("/account/systems")
 def declare(visit: Member, fields: Annotated[dict[str, Any], Depends(filled_fields)]) -> Response:
-    declaration = validate(Declaration, fields, "The declaration")
-    if declaration.track not in TRACKS:
-        raise BadInput(f"Choose one of these tracks: {', '.join(TRACKS)}.")
     visit.spend("tokens")
-    with visit.arena.db.write() as tx:
-        system = declare_system(visit.arena, tx, declaration, visit.account.id)
-        token = belongings.make_token(visit.arena, tx, system)
+    try:
+        declaration = validate(Declaration, fields, "The declaration")
+        if declaration.track not in TRACKS:
+            raise BadInput(f"Choose one of these tracks: {', '.join(TRACKS)}.")
+        with visit.arena.db.write() as tx:
+            system = declare_system(visit.arena, tx, declaration, visit.account.id)
+            token = belongings.make_token(visit.arena, tx, system)
+    except BadInput as error:
+        return refused_form(visit, error, "accounts/declare.html", fields, tracks=TRACKS)
     return _show_token(visit, system, token)
 
 

@@ -5,6 +5,7 @@ from typing import Annotated
 from fastapi import Form, Response
 
 from buildoff.arena.entries import get_artifact
+from buildoff.errors import BadInput
 from buildoff.league.duels import duel_terms
 from buildoff.league.lots import BOARD, Founding, found_lot, get_lot, public_lots
 from buildoff.league.pictures import hidden_artifacts, pictures_of
@@ -12,7 +13,7 @@ from buildoff.league.showing import HISTORY_PAGE, lot_history, lot_state
 from buildoff.validation import validate
 from buildoff.web.access import Anyone, Member
 from buildoff.web.api.rounds import note_names_shown
-from buildoff.web.forms import see_other
+from buildoff.web.forms import refused_form, see_other
 from buildoff.web.pages.boards import board_context
 from buildoff.web.pages.gallery import PageNumber
 from buildoff.web.templating import page_router, render
@@ -51,8 +52,12 @@ def founding_form(visit: Anyone) -> Response:
 def found(
     visit: Member, prompt: Annotated[str, Form()], title: Annotated[str, Form()] = ""
 ) -> Response:
-    founding = validate(Founding, {"prompt": prompt, "title": title.strip() or None}, "The lot")
-    return see_other(f"/lots/{found_lot(visit.arena, founding, visit.account.id).id}")
+    try:
+        founding = validate(Founding, {"prompt": prompt, "title": title.strip() or None}, "The lot")
+        lot = found_lot(visit.arena, founding, visit.account.id)
+    except BadInput as error:
+        return refused_form(visit, error, "league/found.html", {"prompt": prompt, "title": title})
+    return see_other(f"/lots/{lot.id}")
 
 
 @router.get("/lots/{lot_id}")

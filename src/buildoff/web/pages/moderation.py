@@ -9,9 +9,11 @@ from buildoff.arena.gallery import thumbnail
 from buildoff.arena.moderation.actions import act, undo
 from buildoff.arena.moderation.inbox import author_of, waiting_cases
 from buildoff.arena.moderation.log import find_actions
-from buildoff.arena.moderation.reports import Reason, Report, file_report
+from buildoff.arena.moderation.reports import Reason, Reasoned, Report, file_report, keep_report
 from buildoff.arena.moderation.subjects import Subject, describe, find_content, reported_in
 from buildoff.errors import not_found
+from buildoff.league.lots import get_lot
+from buildoff.league.pictures import pictured
 from buildoff.validation import Line
 from buildoff.web.access import Anyone, Moderator
 from buildoff.web.forms import RowId, see_other
@@ -29,21 +31,42 @@ def report_form(
 ) -> Response:
     given = {"brief": brief, "artifact": artifact, "ballot": ballot}
     about = {name: value for name, value in given.items() if value}
-    return render(visit, "moderation/report.html", about=about, sent=False)
+    return render(visit, "moderation/report.html", about=about, picture=None)
 
 
 @router.post("/report")
 def send_report(visit: Anyone, report: Annotated[Report, Form()]) -> Response:
     visit.spend("reports")
     file_report(visit.arena, visit.voter, report)
-    return render(visit, "moderation/report.html", about={}, sent=True)
+    return render(visit, "moderation/reported.html")
+
+
+@router.get("/lots/{lot_id}/pictures/{name}/report")
+def picture_report_form(visit: Anyone, lot_id: str, name: str) -> Response:
+    """A duel's builds are on the map, but have no id or page to be reported by."""
+    with visit.arena.db.read() as tx:
+        pictured(visit.arena, tx, get_lot(tx, lot_id), name)
+    picture = f"/api/v1/lots/{lot_id}/pictures/{name}.webp"
+    return render(visit, "moderation/report.html", about={}, picture=picture)
+
+
+@router.post("/lots/{lot_id}/pictures/{name}/report")
+def send_picture_report(
+    visit: Anyone, lot_id: str, name: str, report: Annotated[Reasoned, Form()]
+) -> Response:
+    visit.spend("reports")
+    with visit.arena.db.write() as tx:
+        lot = get_lot(tx, lot_id)
+        artifact_id = pictured(visit.arena, tx, lot, name)
+        keep_report(visit.arena, tx, visit.voter, report.reason, lot.task_id, artifact_id)
+    return render(visit, "moderation/reported.html")
 
 
 @router.get("/moderation")
-def inbox(visit: Moderator) -> Response:
+def inbox(visit: Moderator, page: PageNumber = 1) -> Response:
     with visit.arena.db.read() as tx:
-        cases = waiting_cases(tx)
-    return render(visit, "moderation/inbox.html", cases=cases)
+        cases = waiting_cases(tx, limit=PAGE_SIZE, offset=(page - 1) * PAGE_SIZE)
+    return render(visit, "moderation/inbox.html", cases=cases, page=page, page_size=PAGE_SIZE)
 
 
 @router.get("/moderation/reports/{report_id}/picture.png")

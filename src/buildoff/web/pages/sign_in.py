@@ -7,9 +7,9 @@ from fastapi import Form, Response
 from sqlalchemy import Connection
 from starlette.concurrency import run_in_threadpool
 
-from buildoff.arena.accounts.identities import Identity, account_for, attach
-from buildoff.arena.accounts.invitations import accept, get_invitation
-from buildoff.arena.accounts.people import Account, get_account
+from buildoff.arena.accounts.identities import Identity, account_for, attach, detach
+from buildoff.arena.accounts.invitations import Invitation, accept, get_invitation
+from buildoff.arena.accounts.people import Account
 from buildoff.arena.accounts.sign_ins import (
     account_with_key,
     digest_of,
@@ -18,10 +18,10 @@ from buildoff.arena.accounts.sign_ins import (
     start_sign_in,
 )
 from buildoff.arena.accounts.voting import absorb
-from buildoff.errors import not_found
+from buildoff.errors import BadInput, not_found
 from buildoff.store.tables import sign_ins
 from buildoff.web.access import Anyone, Member, Visit
-from buildoff.web.forms import see_other
+from buildoff.web.forms import refused_form, see_other
 from buildoff.web.providers import Provider
 from buildoff.web.templating import page_router, render
 
@@ -67,17 +67,25 @@ def sign_out(visit: Member) -> Response:
 
 @router.get("/join/{secret}")
 def invitation_page(visit: Anyone, secret: str) -> Response:
+    return render(visit, "accounts/join.html", invitation=_invitation(visit, secret))
+
+
+def _invitation(visit: Visit, secret: str) -> Invitation:
     with visit.arena.db.read() as tx:
-        invitation = get_invitation(visit.arena, tx, secret)
-        returning = get_account(tx, invitation.account_id) if invitation.account_id else None
-    return render(visit, "accounts/join.html", invitation=invitation, returning=returning)
+        return get_invitation(visit.arena, tx, secret)
 
 
 @router.post("/join/{secret}")
 def join(visit: Anyone, secret: str, name: Annotated[str, Form()] = "") -> Response:
     visit.spend("sign-ins")
-    with visit.arena.db.write() as tx:
-        return _sign_in(visit, tx, accept(visit.arena, tx, secret, name), new_key=True)
+    try:
+        with visit.arena.db.write() as tx:
+            return _sign_in(visit, tx, accept(visit.arena, tx, secret, name), new_key=True)
+    except BadInput as error:
+        invitation = _invitation(visit, secret)
+        return refused_form(
+            visit, error, "accounts/join.html", {"name": name}, invitation=invitation
+        )
 
 
 @router.post("/account/key")
@@ -97,6 +105,13 @@ def _provider(visit: Visit, name: str) -> Provider:
     if name not in providers:
         raise not_found("This arena has no such way to sign in. /sign-in lists those that it has.")
     return providers[name]
+
+
+@router.post("/account/disconnect")
+def disconnect(visit: Member, provider: Annotated[str, Form()]) -> Response:
+    with visit.arena.db.write() as tx:
+        detach(tx, visit.account, _provider(visit, provider).issuer)
+    return see_other("/account")
 
 
 @router.get("/sign-in/{name}")
