@@ -1,5 +1,6 @@
 import os
 import shutil
+from contextlib import closing
 from pathlib import Path
 
 import pytest
@@ -73,13 +74,35 @@ def postgres():
         yield url
 
 
+@pytest.fixture(scope="session")
+def postgres_tables():
+    """A migrated database, which is much quicker to copy for each test than to make again."""
+    from support.services import scratch_database
+
+    from buildoff.store.database import Postgres
+    from buildoff.store.migrations import migrate
+
+    with scratch_database() as url:
+        with closing(Postgres(url)) as database:
+            migrate(database)
+        yield url
+
+
+@pytest.fixture
+def migrated_postgres(postgres_tables):
+    from support.services import scratch_database
+
+    with scratch_database(like=postgres_tables) as url:
+        yield url
+
+
 @pytest.fixture
 def arena(request, tmp_path, monkeypatch):
     """On SQLite, or with `--postgres` on PostgreSQL, where commands and servers then find it."""
     from buildoff.assembly import open_arena
 
     if request.config.getoption("postgres"):
-        monkeypatch.setenv("BUILDOFF_DATABASE_URL", request.getfixturevalue("postgres"))
+        monkeypatch.setenv("BUILDOFF_DATABASE_URL", request.getfixturevalue("migrated_postgres"))
     with open_arena(tmp_path / "arena") as opened:
         opened.rng.seed(0)
         opened.db.stop_syncing()

@@ -16,13 +16,14 @@ def service(name):
 
 
 @contextmanager
-def scratch_database():
-    """The URL of a new, empty PostgreSQL database."""
+def scratch_database(like=None):
+    """The URL of a new PostgreSQL database: empty, or a copy of the one at the URL `like`."""
     import psycopg
 
     server, name = service("POSTGRES"), f"test_{secrets.token_hex(8)}"
     with psycopg.connect(server, autocommit=True) as admin:
-        admin.execute(f"CREATE DATABASE {name}")
+        template = make_url(like).database if like else "template1"
+        admin.execute(f"CREATE DATABASE {name} TEMPLATE {template}")
     try:
         yield make_url(server).set(database=name).render_as_string(hide_password=False)
     finally:
