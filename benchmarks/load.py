@@ -4,6 +4,7 @@ python benchmarks/load.py rate     # 200 voters at once, against one insert a re
 python benchmarks/load.py scale    # a million votes against a thousand, and during a refresh
 
 With `--postgres URL`, in scratch databases on that server. Linux only. Every vote is simulated.
+CPU time is the web process's alone: it leaves out PostgreSQL's and the background fits'.
 """
 
 import argparse
@@ -16,7 +17,7 @@ import tempfile
 import time
 from base64 import b64encode
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -71,10 +72,10 @@ class Served:
         session = b64encode(json.dumps({"voter": REGULAR}).encode())
         signed = TimestampSigner(self.arena.keyed_hash("cookies")).sign(session).decode()
         name = f"buildoff_{self.arena.keyed_hash('cookie name')[:8]}"
-        return Voter(self.port, {"cookie": f"{name}={signed}"})
+        return Voter(self.port, {"cookie": f"{name}={signed}"}, alone=True)
 
     async def finish_a_run(self, tally: Tally) -> None:
-        agent = Client(self.port, {"authorization": f"Bearer {self.token}"})
+        agent = Client(self.port, {"authorization": f"Bearer {self.token}"}, alone=True)
         run = json.loads(await agent.ask(Tally(), "POST", "/api/v1/runs", {"task": "task-0"}))
         calls, box = f"/api/v1/runs/{run['id']}/calls", {"from": [0, 0, 0], "to": [3, 3, 3]}
         await agent.ask(
@@ -93,6 +94,8 @@ def scratch_database(server: str | None) -> Iterator[str | None]:
 
     name = f"load_{secrets.token_hex(8)}"
     with psycopg.connect(server, autocommit=True) as admin:
+        if admin.execute("SHOW fsync").fetchone() != ("on",):
+            raise SystemExit("This PostgreSQL does not wait for the disk. Turn its fsync on.")
         admin.execute(f"CREATE DATABASE {name}")
         try:
             yield make_url(server).set(database=name).render_as_string(hide_password=False)
@@ -145,7 +148,7 @@ async def rate(options: argparse.Namespace) -> None:
 
 
 async def one_lap(served: Served, regular: Voter, tallies: dict[str, Tally]) -> None:
-    newcomer = Voter(served.port)
+    newcomer = Voter(served.port, alone=True)
     await newcomer.ask(Tally(), "GET", "/healthz")
     await newcomer.deal(tallies["ballot"])
     await newcomer.vote(tallies["vote"])
@@ -168,17 +171,20 @@ async def scale(options: argparse.Namespace) -> None:
         for _ in range(options.laps * 5):
             for field, served in fields.items():
                 await one_lap(served, clients[field], tallies[field])
-        print_costs(tallies)
+        for letter, field in zip("ABC", FIELDS, strict=True):
+            print(f"{letter}: {field}")
+        print_costs("Median ms", Tally.ms, tallies)
+        print_costs("Median CPU ms", Tally.median_cpu_ms, tallies)
         await during_a_refresh(fields[MANY])
 
 
-def print_costs(tallies: dict[Field, dict[str, Tally]]) -> None:
-    print("Median ms, one request at a time.")
-    for letter, field in zip("ABC", FIELDS, strict=True):
-        print(f"{letter}: {field}")
-    print(f"{'':24}" + "".join(f"{name:>8}" for name in ("A", "B", "C", "C/A", "C/B", "errors")))
+def print_costs(
+    title: str, cost: Callable[[Tally], float], tallies: dict[Field, dict[str, Tally]]
+) -> None:
+    columns = "A", "B", "C", "C/A", "C/B", "errors"
+    print(f"{title:24}" + "".join(f"{name:>8}" for name in columns))
     for name in tallies[MANY]:
-        a, b, c = (tallies[field][name].ms() for field in FIELDS)
+        a, b, c = (cost(tallies[field][name]) for field in FIELDS)
         errors = sum(tallies[field][name].errors for field in FIELDS)
         print(f"{name:24}" + "".join(f"{x:8.2f}" for x in (a, b, c, c / a, c / b)) + f"{errors:8}")
 

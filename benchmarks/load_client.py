@@ -2,9 +2,10 @@
 
 import asyncio
 import json
+import statistics
 import time
 from collections.abc import Awaitable, Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -17,7 +18,8 @@ class Tally:
     latencies: list[float] = field(default_factory=list)
     errors: int = 0
     seconds: float = 0.0
-    cpu_seconds: float = 0.0
+    cpu_seconds: list[float] = field(default_factory=list)
+    """The server process's, for each stretch that was timed."""
 
     @property
     def rate(self) -> float:
@@ -25,7 +27,10 @@ class Tally:
 
     @property
     def cpu_ms(self) -> float:
-        return 1000 * self.cpu_seconds / len(self.latencies)
+        return 1000 * sum(self.cpu_seconds) / len(self.latencies)
+
+    def median_cpu_ms(self) -> float:
+        return 1000 * statistics.median(self.cpu_seconds)
 
     def ms(self, quantile: float = 0.5) -> float:
         return 1000 * sorted(self.latencies)[round(quantile * (len(self.latencies) - 1))]
@@ -35,7 +40,7 @@ class Tally:
         started, cpu = time.perf_counter(), _cpu_seconds(pid)
         yield
         self.seconds += time.perf_counter() - started
-        self.cpu_seconds += _cpu_seconds(pid) - cpu
+        self.cpu_seconds.append(_cpu_seconds(pid) - cpu)
 
 
 def _cpu_seconds(pid: int) -> float:
@@ -51,10 +56,16 @@ def listener_of(port: int) -> int:
 
 
 class Client:
-    """One keep-alive connection, with a cookie of its own."""
+    """One keep-alive connection, with a cookie of its own.
 
-    def __init__(self, port: int, headers: dict[str, str] | None = None) -> None:
+    One that is `alone` also tallies the server's CPU time for each request.
+    """
+
+    def __init__(
+        self, port: int, headers: dict[str, str] | None = None, *, alone: bool = False
+    ) -> None:
         self._port = port
+        self._pid = listener_of(port) if alone else None
         self._headers = {"host": "127.0.0.1", "content-type": "application/json", **(headers or {})}
         self._streams: tuple[asyncio.StreamReader, asyncio.StreamWriter] | None = None
         self._used_at = 0.0
@@ -64,6 +75,10 @@ class Client:
         if self._streams is None or time.perf_counter() - self._used_at > 3:
             self.close()
             self._streams = await asyncio.open_connection("127.0.0.1", self._port)
+        with tally.timing(self._pid) if self._pid else nullcontext():
+            return await self._exchange(tally, method, path, body)
+
+    async def _exchange(self, tally: Tally, method: str, path: str, body: Any) -> bytes:
         reader, writer = self._streams
         content = b"" if body is None else json.dumps(body).encode()
         headers = {**self._headers, "content-length": len(content)}
