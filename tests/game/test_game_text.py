@@ -1,6 +1,7 @@
 """What is learned from a game's text, and how that text is served."""
 
 import json
+import re
 from importlib.resources import files
 
 import pytest
@@ -8,6 +9,7 @@ from support.games import bundle, page
 from support.hosts import other_host
 
 from buildoff.game import fetching
+from buildoff.game.bundle import SCRIPT, Bundle, Copy
 from buildoff.game.fetching import Fetcher, is_public
 from buildoff.game.outside import trace
 from buildoff.game.serving import serve
@@ -90,6 +92,39 @@ def test_paths_from_the_top_mean_the_top_of_the_game():
     )
     assert b'src="/play/t/assets/A.js"' in serve(game, "/play/t/", [], "").body
     assert serve(game, "/play/t/", [], "assets/A.js").body == b'import"/play/t/b.js"'
+
+
+def served_page(text):
+    return serve(bundle({"index.html": text}), "/play/t/", [], "")
+
+
+def test_an_import_map_s_paths_are_moved_and_the_game_s_own_words_are_not():
+    text = '<script type="importmap">{"imports": {"a":  "/a.js"}}</script>' + page('{"h": "/help"}')
+    assert b'"/play/t/a.js"' in served_page(text).body
+    assert b'{"h": "/help"}' in served_page(text).body
+
+
+@pytest.mark.parametrize("query", ["", "?plugins=forms"])
+def test_a_library_at_a_bare_host_name_is_served_from_its_copy(query):
+    contents = {"digest": b"window.styled = 1"}
+    game = bundle({"index.html": f'<script src="{CDN}{query}"></script>'}, contents)
+    found = trace(game, lambda _: Copy(url=f"{CDN}/3.4", sha256="digest", media_type=SCRIPT))
+    game = Bundle(game.manifest.model_copy(update={"copies": found.copies}), game.read)
+    assert f'src="/p/~/cdn.example{query}"' in serve(game, "/p/", [], "").body.decode()
+    assert serve(game, "/p/", [], "~/cdn.example", query[1:]).body == contents["digest"]
+
+
+@pytest.mark.parametrize("rel", ['"preconnect"', "DNS-Prefetch", "'dns-prefetch preconnect'"])
+def test_a_hint_to_contact_another_host_is_taken_out(rel):
+    text = f"<link href={CDN} rel={rel}><link href=preconnect.css><p> preconnect </p>"
+    hint, rest = served_page(text).body.decode().split("</script>")[1].split(">", 1)
+    assert not re.search("preconnect|prefetch", hint.lower())
+    assert rest == text.partition(">")[2]
+
+
+@pytest.mark.parametrize(("encoding", "stated"), [("utf-8", "; charset=utf-8"), ("cp1252", "")])
+def test_only_a_page_in_utf_8_is_served_as_that(encoding, stated):
+    assert served_page("<p>Café".encode(encoding)).headers["Content-Type"] == f"text/html{stated}"
 
 
 @pytest.mark.parametrize(

@@ -11,6 +11,7 @@ from support.games import open_round, page, png, write_tree
 from support.hosts import other_host, reaching_script
 from support.servers import serving, strict_page, wait_for
 
+from buildoff.game.serving import containment
 from buildoff.harness.games.workspace import FIRST_PAGE, LIBRARIES
 from buildoff.store.tables import ballots, plays, reports, votes
 
@@ -152,20 +153,24 @@ def test_a_game_has_what_games_need(arena, browser, url, tmp_path):
       const picture = Object.assign(new Image(), {src: "tile.png"}), pen = c.getContext("2d");
       note("pixels", picture.decode().then(() =>
         (pen.drawImage(picture, 0, 0), pen.getImageData(0, 0, 1, 1))));
+      note("form", new Promise((done) => (f.onsubmit = (event) => done(event.preventDefault()))));
+      f.requestSubmit();
       onkeydown = ({key}) => {
         if (key === "a") note("audio", new AudioContext().resume());
         if (key === "p") note("pointer", c.requestPointerLock());
         if (key === "f") note("fullscreen", c.requestFullscreen());
       };"""
     files = {"worker.js": "postMessage(1)", "tile.png": png()}
-    open_round(arena, tmp_path, both(page(script, "<canvas id=c></canvas>"), **files))
+    open_round(
+        arena, tmp_path, both(page(script, "<canvas id=c></canvas><form id=f></form>"), **files)
+    )
     with strict_page(browser, url) as tab:
         tab.goto("/vote/jam")
         game = start(tab, "A")
         for key, name in (("a", "audio"), ("p", "pointer"), ("f", "fullscreen")):
             tab.keyboard.press(key)
             wait_for(lambda name=name: name in game.evaluate("works"))
-        wait_for(lambda: len(game.evaluate("works")) == 6)
+        wait_for(lambda: len(game.evaluate("works")) == 7)
         assert set(game.evaluate("works").values()) == {True}
 
 
@@ -176,6 +181,7 @@ def prying_game(host):
       attempt("api", () => fetch(location.origin + "/api/v1/boards/jam/ballots",
         {{method: "POST", mode: "no-cors", credentials: "include"}}));
       attempt("names", () => fetch(location.origin + "/api/v1/rounds/jam", {{mode: "no-cors"}}));
+      add("form", {{id: "f", action: there}});
       if (top !== window) {{
         attempt("page", () => parent.document.title);
         attempt("top", () => (top.location.href = there));
@@ -185,7 +191,13 @@ def prying_game(host):
         .then(Object.fromEntries);""")
 
 
-def test_a_prying_game_gets_nothing(arena, browser, url, tmp_path):
+@pytest.mark.parametrize("allowlist", [True, pytest.param(False, marks=pytest.mark.slow)])
+def test_a_prying_game_gets_nothing(arena, browser, url, tmp_path, monkeypatch, allowlist):
+    if not allowlist:  # As in a browser that ignores that header.
+        monkeypatch.setattr(
+            "buildoff.game.serving.containment",
+            lambda *place: {k: v for k, v in containment(*place).items() if "Allowlist" not in k},
+        )
     with other_host() as host, browser.new_context(base_url=url) as context:
         open_round(arena, tmp_path, both(prying_game(host)))
         tab = context.new_page()
@@ -200,18 +212,21 @@ def test_a_prying_game_gets_nothing(arena, browser, url, tmp_path):
         assert game.evaluate("outcomes") == refused | {"page": "refused", "top": "refused"}
         assert game.evaluate("document.cookie") == ""
         assert context.cookies()
+        assert game.locator("link[rel=preconnect]").count() == 0
         answered = []
         tab.on("response", lambda response: answered.append(response.url))
-        for target in (host.url, f"{url}/rounds/jam"):
+        for leave in ("f.submit()", f"location = '{host.url}'", f"location = '{url}/rounds/jam'"):
             tab.wait_for_timeout(700)
-            game.evaluate("(to) => { location.href = to; }", target)
+            game.evaluate(f"() => {{ {leave}; }}")
             tab.wait_for_timeout(500)
             tab.locator("#left").get_by_role("button", name="Restart").click()
             expect(tab.frame_locator("iframe").first.locator("h1")).to_be_visible()
             game = tab.locator("iframe").element_handle().content_frame()
         assert tab.url == f"{url}/vote/jam"
         assert f"{url}/rounds/jam" not in answered
-        assert (host.requests, host.connections, host.datagrams()) == ([], 0, None)
+        assert (host.requests, host.datagrams()) == ([], None)
+        if allowlist:  # Without it, Chromium connects ahead of a navigation that it then refuses.
+            assert host.connections == 0
     assert len(rows(arena, ballots)) == 1
 
 

@@ -2,6 +2,7 @@
 
 import posixpath
 import re
+from codecs import BOM_UTF16_BE, BOM_UTF16_LE
 from collections.abc import Callable
 from dataclasses import dataclass
 
@@ -34,7 +35,15 @@ class Selection:
     refused_links: list[str]
 
     def store(self, put: Callable[[bytes], str]) -> Manifest:
-        return Manifest(files={path: put(file.read()) for path, file in self.files.items()})
+        return Manifest(files={path: put(_content(file)) for path, file in self.files.items()})
+
+
+def _content(file: File) -> bytes:
+    content = file.read()
+    # Serving adds a script to each page, which would turn such a one into gibberish.
+    if media_type(file.path) == HTML and content.startswith((BOM_UTF16_LE, BOM_UTF16_BE)):
+        raise BadInput(f"{file.path} is UTF-16 text. Save it as UTF-8.")
+    return content
 
 
 def pages_in(folder: Folder) -> dict[str, File]:

@@ -14,14 +14,19 @@ from urllib.parse import quote, unquote
 from buildoff.game.bundle import CODE, HTML, PAGE, STYLES, Bundle, Manifest, address_of, media_type
 
 WIDTH, HEIGHT = 1280, 720
-SANDBOX = "allow-scripts allow-pointer-lock"
+SANDBOX = "allow-scripts allow-pointer-lock allow-forms"
+"""Without `allow-forms` a game's own submit handlers never run. The policy lets no form be sent."""
 COPIES = "~/"
 """Below a game's own path, the folder where copies from other hosts appear."""
 
 _DOCTYPE = re.compile(rb"<!doctype[^>]{0,300}>")
 _ROOTED = rb"""((?:from|import) ?\(?["']|url\(["']?%s)/(?=[\w@.])"""
 _ROOTED_IN_CODE = re.compile(_ROOTED % b"")
-_ROOTED_IN_PAGE = re.compile(_ROOTED % rb"""|(?:src|href)=["']?|": ?\"""")
+_ROOTED_IN_PAGE = re.compile(_ROOTED % rb"""|(?:src|href)=["']?""")
+_IMPORT_MAP = re.compile(rb"""type=["']?importmap[^<]+""")
+_ROOTED_IN_MAP = re.compile(rb'(:\s*")/(?=[\w@.])')
+_LINK = re.compile(rb"<link\b[^<>]+", re.IGNORECASE)
+_HINT = re.compile(rb"""(?<=[\s="'])(?:preconnect|dns-prefetch)(?=[\s"']|/?$)""", re.IGNORECASE)
 _RELATIVE_IN_CODE = re.compile(rb"""(?:from|import) ?\(?["'](?=\.\.?/)""")
 _RELATIVE_IN_STYLES = re.compile(rb"""url\(["']?(?![/#"']|[a-z]{1,9}:)""")
 _INTEGRITY = re.compile(rb"""\sintegrity=(?=["']?sha)""")
@@ -60,7 +65,8 @@ def serve(bundle: Bundle, base: str, origins: Sequence[str], path: str, query: s
     """`base` is the game's own path, with both slashes. `path` is below it, and unescaped."""
     headers, manifest = containment(base, origins), bundle.manifest
     own = path + PAGE if path.endswith("/") or not path else path
-    address = f"{path.removeprefix(COPIES)}?{unquote(query)}".removesuffix("?")
+    host, _, below = path.removeprefix(COPIES).partition("/")
+    address = f"{host}/{below}?{unquote(query)}".removesuffix("?")
     copy = manifest.copies.get(address) if path.startswith(COPIES) else None
     digest, kind = (copy.sha256, copy.media_type) if copy else (manifest.find(own), media_type(own))
     if digest is None:
@@ -68,17 +74,24 @@ def serve(bundle: Bundle, base: str, origins: Sequence[str], path: str, query: s
     body = bundle.read(digest)
     if kind in CODE:
         body = _as_if_at(copy.url, body, kind, base) if copy else _with_root(body, kind, base)
-        body = _with_copies(body, manifest, base)
+        body = _without_hints(_with_copies(body, manifest, base))
     if kind == HTML:
         body = _with_stand_ins(body)
-    content_type = f"{kind}; charset=utf-8" if kind in CODE else kind
+    # Text in another encoding is left to its own <meta charset>.
+    content_type = f"{kind}; charset=utf-8" if kind in CODE and _is_utf8(body) else kind
     return Reply(200, {**headers, "Content-Type": content_type}, body)
 
 
 def _with_root(code: bytes, kind: str, root: str) -> bytes:
     """A path such as `/assets/game.js` means the top of the game, or of the host of a copy."""
-    pattern = _ROOTED_IN_PAGE if kind == HTML else _ROOTED_IN_CODE
-    return pattern.sub(lambda found: found[1] + root.encode(), code)
+
+    def rooted(found: re.Match[bytes]) -> bytes:
+        return found[1] + root.encode()
+
+    if kind != HTML:
+        return _ROOTED_IN_CODE.sub(rooted, code)
+    page = _ROOTED_IN_PAGE.sub(rooted, code)
+    return _IMPORT_MAP.sub(lambda found: _ROOTED_IN_MAP.sub(rooted, found[0]), page)
 
 
 def _as_if_at(url: str, code: bytes, kind: str, base: str) -> bytes:
@@ -100,6 +113,15 @@ def _with_copies(code: bytes, manifest: Manifest, base: str) -> bytes:
     code = pattern.sub(lambda found: (base + COPIES).encode() + found[1].lower(), code)
     # A copy may have been rewritten in turn, so its published hash no longer holds.
     return _INTEGRITY.sub(b" data-integrity=", code)
+
+
+def _without_hints(code: bytes) -> bytes:
+    """Firefox and WebKit connect to a hinted host whatever the policy says."""
+    return _LINK.sub(lambda link: _HINT.sub(b"no-hint", link[0]), code)
+
+
+def _is_utf8(code: bytes) -> bool:
+    return code.decode(errors="ignore").encode() == code
 
 
 def _with_stand_ins(page: bytes) -> bytes:

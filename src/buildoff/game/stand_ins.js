@@ -54,6 +54,19 @@
   };
   new MutationObserver(removeFrames).observe(document, { childList: true, subtree: true });
 
+  // As the server does for the page's own tags: a hinted host is contacted despite the policy.
+  const link = HTMLLinkElement.prototype;
+  link.setAttribute = function (key, value) {
+    const plain = String(value).replace(/preconnect|dns-prefetch/gi, "no-hint");
+    Element.prototype.setAttribute.call(this, key, /^rel$/i.test(key) ? plain : value);
+  };
+  Object.defineProperty(link, "rel", {
+    ...Object.getOwnPropertyDescriptor(link, "rel"),
+    set(value) {
+      this.setAttribute("rel", value);
+    },
+  });
+
   // The game's own pictures and sounds count as foreign, and could not be read without this.
   for (const { prototype } of [HTMLImageElement, HTMLMediaElement]) {
     const source = Object.getOwnPropertyDescriptor(prototype, "src");
