@@ -3,12 +3,15 @@
 import json
 
 import pytest
-from support.arenas import bearer, declare
+from support.arenas import Builder, bearer, declare
 from support.commands import buildoff
-from support.games import games_in, harness_run, page, plain_tree, write_tree, zipped
+from support.games import Clock, games_in, harness_run, page, plain_tree, write_tree, zipped
 from support.hosts import other_host
 
+from buildoff.arena.endings import EndRequest, current_run
+from buildoff.arena.usage import Usage, report_usage
 from buildoff.rounds.games import bundle_of
+from buildoff.rounds.uploads import hand_in
 from buildoff.worker.jobs import Job, due_jobs, run_job
 
 BALLOTS = "/api/v1/boards/jam/ballots"
@@ -196,6 +199,7 @@ def test_a_bad_upload_is_refused_and_leaves_the_run_open(arena, add, client):
     bad = {
         "empty": b"",
         "neither": b'{"game": 1}',
+        "index.html is UTF-16": zipped({"index.html": page().encode("utf-16")}),
         "whole zip": b"PK\x03\x04",
         "no index.html": zipped({"a.js": ""}),
         "leaves the archive": zipped({"../index.html": ""}),
@@ -214,3 +218,22 @@ def test_a_browser_that_will_not_start_is_noted_and_not_tried_for_ever(arena, ad
     assert due_jobs(arena) == []
     checks = [game.build_check for game in games_in(arena)]
     assert {(check.status, "failed" in check.reason) for check in checks} == {("not checked", True)}
+
+
+def test_an_agent_s_cost_is_self_reported_and_its_time_leaves_out_a_stop(
+    arena, add, rounds, client
+):
+    add(plain_tree())
+    clock, system = Clock(arena), declare(arena, "cat", "open")
+    run = Builder(arena, system, key="one", board="jam").id
+    clock.now += 30
+    current_run(arena, run, system, EndRequest(reason="interrupted"))
+    clock.now += 40_000
+    Builder(arena, system, key="one", board="jam")
+    clock.now += 12
+    report_usage(arena, system, run, Usage(cost_usd=0.5))
+    hand_in(arena, system, run, page().encode())
+    rounds("publish", "jam")
+    row = client.get("/api/v1/rounds/jam").json()["results"][-1]
+    assert (row["duration_s"], row["cost_source"]) == (42, "self-reported")
+    assert '$0.50 <small class="muted">self-reported' in client.get("/rounds/jam").text

@@ -1,5 +1,5 @@
 import pytest
-from support.arenas import Builder, bearer, declare
+from support.arenas import Builder, bearer, box, declare
 
 from buildoff.arena import transcripts
 
@@ -49,3 +49,27 @@ def test_an_offer_counts_challenges_and_names_none(agent):
     offer = agent.get("/api/v1/offer").json()
     assert offer["tasks"] == agent.get("/api/v1/tasks").json()["tasks"]
     assert (offer["challenges"], offer["contract"]["tool_set"]) == (6, "structured")
+
+
+@pytest.mark.parametrize("way_out", ["resume", "abandon"])
+def test_a_reported_outage_is_no_free_way_to_start_a_task_again(arena, client, way_out):
+    system = declare(arena, "gamer")
+
+    def post(path, body, key=None):
+        headers = bearer(arena, system) | ({"Idempotency-Key": key} if key else {})
+        return client.post(f"/api/v1/runs{path}", json=body, headers=headers).json()
+
+    first = post("", {"task": "dragon"}, "one")["id"]
+    post(f"/{first}/end", {"reason": "provider_error"})
+    for body in ({"task": "dragon"}, {}):
+        refusal = post("", body, "two")
+        assert (refusal["code"], 'key "one"' in refusal["message"]) == ("run_stopped", True)
+    assert post("", {"task": "lighthouse"})["termination"] is None
+    assert post(f"/{first}/end", {"reason": "over_budget"})["termination"] == "provider_error"
+    if way_out == "resume":
+        assert post("", {}, "one")["id"] == first
+        post(f"/{first}/calls", {"tool": "fill", "arguments": box()})
+        post(f"/{first}/calls", {"tool": "finish"})
+    ending = post(f"/{first}/end", {})["termination"]
+    assert ending == ("finished" if way_out == "resume" else "abandoned")
+    assert post("", {"task": "dragon"}, "two")["id"] != first

@@ -9,6 +9,7 @@ from mcp import Client, StdioServerParameters
 from mcp.client.streamable_http import streamable_http_client
 from support.arenas import Builder, bearer, box, declare, token_for
 from support.commands import buildoff
+from support.games import games_in
 from support.harness import record_of
 from support.servers import serving
 
@@ -135,3 +136,13 @@ def test_the_endpoint_has_the_apis_guards(client, call):
     bodies = {b"": 422, b"[]": 400, b'{"id": NaN}': 422, b"[" * 999: 422, b" " * 2**22: 413}
     for body, status in bodies.items():
         assert client.post("/mcp", content=body, headers=headers).status_code == status
+
+
+def test_an_agent_hands_in_a_game(arena, call):
+    assert buildoff("rounds", "create", "jam", "--data", arena.settings.data).status == 0
+    call.headers.update(bearer(arena, declare(arena, "maker", "open")))
+    run = call("start_run", board="jam")
+    assert ("hand_in_game" in run["terms"], "blocks" in run["terms"]) == (True, False)
+    assert "HTML page" in call("hand_in_game", run=run["id"], html="A game.")["error"]
+    assert call("hand_in_game", run=run["id"], html="<p>A game.")["termination"] == "finished"
+    assert [game.system.name for game in games_in(arena)] == ["maker"]

@@ -4,18 +4,18 @@ from collections.abc import Mapping
 from dataclasses import asdict, dataclass, replace
 from typing import Any
 
-from sqlalchemy import Connection
+from sqlalchemy import Connection, update
 
 from buildoff.arena.boards import Board, get_board, mark_changed
 from buildoff.arena.core import Arena
 from buildoff.arena.entries import Content, add_artifact
 from buildoff.arena.progress import advance, until_current
-from buildoff.arena.runs import IS_RUNNING, Run, find_runs, get_run
+from buildoff.arena.runs import IS_RUNNING, IS_STOPPED, NO_FREE_RESTART, Run, find_runs, get_run
 from buildoff.arena.sites import logged_operations
 from buildoff.arena.systems import System
 from buildoff.arena.tasks import get_task
 from buildoff.errors import BadInput
-from buildoff.rules.termination import Reason, Termination
+from buildoff.rules.termination import Reason, Termination, is_settled
 from buildoff.store.tables import runs
 from buildoff.validation import Prose, Strict
 from buildoff.voxel import wire
@@ -95,6 +95,16 @@ def _stop(
         return record_ending(arena, tx, run, replace(ending, note=note, ended_at=at))
 
 
+def _give_up(arena: Arena, run: Run) -> Run:
+    """A stopped run already has its hashes. Any other stays as it is."""
+    with arena.db.write() as tx:
+        get_board(tx, run.board_id, locked=True)
+        stopped = update(runs).where(runs.c.id == run.id, IS_STOPPED)
+        if tx.execute(stopped.values(termination="abandoned")).rowcount:
+            mark_changed(tx, run.board_id)
+        return get_run(tx, run.public_id)
+
+
 def end_if_overdue(arena: Arena, board: Board, run: Run) -> Run:
     if not run.is_overdue(arena.clock()):
         return run
@@ -116,6 +126,8 @@ def current_run(
         if end and run.termination is None:
             outage_began = run.heard_at if end.reason == "provider_error" else None
             return _stop(arena, board, run, end.reason, end.note, outage_began)
+        if end and end.reason == "abandoned" and board.kind in NO_FREE_RESTART:
+            return run if is_settled(run.termination) else _give_up(arena, run)
         return run
 
     return until_current(arena, run_id, attempt)

@@ -24,6 +24,8 @@ from buildoff.voxel.toolsets import tool_set
 MAX_OPEN_RUNS = 64
 UPLOAD_BUDGETS = Budgets(seconds=86_400, output_bytes=1_000_000, tokens=2_000_000_000)
 """Where games are made elsewhere under no terms, these only keep a run from staying open."""
+NO_FREE_RESTART = ("track", "round")
+"""The kinds of board with no limit of their own on a system's attempts at a task."""
 
 
 class RunRequest(Strict):
@@ -76,6 +78,10 @@ class Run:
         silent = self.heard_at is not None and moment - self.heard_at > SILENCE_SECONDS
         return self.heard_at if silent and self.termination is None else None
 
+    def seconds_run(self, budgets: Budgets) -> float | None:
+        """Once it has ended. Resuming moves the deadline by the time that the run stood still."""
+        return self.ended_at and self.ended_at - (self.deadline - budgets.seconds)
+
     def remaining(self, budgets: Budgets, now: float) -> dict[str, int]:
         left = {
             "turns": budgets.turns - self.turns,
@@ -88,6 +94,7 @@ class Run:
 
 
 IS_RUNNING = runs.c.termination.is_(None)
+IS_STOPPED = runs.c.termination.in_(NOT_THE_SYSTEMS_FAULT)
 _BY_PUBLIC_ID = select(runs).where(runs.c.public_id == bindparam("public_id"))
 
 
@@ -167,11 +174,14 @@ def _new_run(
     _require_room(tx, board, system)
     require_quota(arena, tx, system.owner_id, "runs")
     kind, now = arena.kind(board), arena.clock()
+    task_id = kind.assign(arena, tx, board, system, request, operator).id
+    if not operator and board.kind in NO_FREE_RESTART:
+        _require_none_stopped(tx, board, system, task_id)
     row = {
         "public_id": new_id("run"),
         "board_id": board.id,
         "system_id": system.id,
-        "task_id": kind.assign(arena, tx, board, system, request, operator).id,
+        "task_id": task_id,
         "idempotency_key": key or None,
         "seed": arena.rng.randrange(2**31) if request.seed is None else request.seed,
         "engine_version": ENGINE_VERSION,
@@ -182,6 +192,20 @@ def _new_run(
     run = Run(**tx.execute(insert(runs).returning(runs), row).one()._mapping)
     kind.run_started(arena, tx, board, run)
     return run
+
+
+def _require_none_stopped(tx: Connection, board: Board, system: System, task_id: int) -> None:
+    """An outage is only the agent's word, and must not be a free way to discard a bad start."""
+    own = runs.c.board_id == board.id, runs.c.system_id == system.id, runs.c.task_id == task_id
+    for run in find_runs(tx, IS_STOPPED, *own):
+        resume = f'Resume it by starting with the key "{run.idempotency_key}", or end'
+        raise BadInput(
+            f"This task's run {run.public_id} is stopped ({run.termination}). "
+            f"{resume if run.idempotency_key else 'End'} it as abandoned "
+            f"(POST /api/v1/runs/{run.public_id}/end), which counts as a failure.",
+            code="run_stopped",
+            status=409,
+        )
 
 
 def _require_room(tx: Connection, board: Board, system: System) -> None:

@@ -10,7 +10,8 @@ from buildoff.arena.core import Arena
 from buildoff.arena.dealer import deal
 from buildoff.arena.votes import cast
 from buildoff.demo.cast import Crowd
-from buildoff.rounds.games import games_of
+from buildoff.game.submissions import Making
+from buildoff.rounds.games import games_of, update_game
 from buildoff.rounds.importing import import_games
 from buildoff.rounds.publishing import publish
 from buildoff.rules.rounds import CATEGORIES, CENTRE, POINTS, PRIMARY, REVIEW_SECONDS
@@ -18,6 +19,7 @@ from buildoff.store.tables import plays
 
 ROUND = "arcade"
 SKILLS = {"rough-draft": -1.6, "plain-build": 0.0, "polished-build": 1.4}
+SIMULATED_COSTS = {"rough-draft": 0.12, "plain-build": 0.65, "polished-build": 1.9}
 VOTERS = 28
 VOTES_EACH = 3
 TOUCH_RATE = 0.7
@@ -29,7 +31,11 @@ def fill_round(arena: Arena) -> None:
     ).board
     with arena.db.write() as tx:
         publish(arena, tx, board)
-        skills = {game.system.id: SKILLS[game.system.name] for game in games_of(tx, board)}
+        games = games_of(tx, board)
+        for game in games:
+            making = Making(cost_usd=SIMULATED_COSTS[game.system.name], cost_source="simulated")
+            update_game(tx, game, making=making.model_dump())
+    skills = {game.system.id: SKILLS[game.system.name] for game in games}
     crowd, rng = Crowd(arena, skills, VOTERS), Random(0)
     for voter in crowd.voters * VOTES_EACH:
         ballot = deal(arena, ROUND, voter).ballot

@@ -24,6 +24,7 @@ class Making(BaseModel):
     """The verdict of the harness that made it."""
     duration_s: float | None = None
     cost_usd: float | None = None
+    cost_source: str = "imported"
     tokens_in: int | None = None
     tokens_out: int | None = None
     code_files: int | None = None

@@ -8,7 +8,7 @@ from sqlalchemy import Connection
 
 from buildoff.arena.boards import Board
 from buildoff.arena.core import Arena
-from buildoff.arena.runs import Run, find_runs
+from buildoff.arena.runs import Run, budgets_of, find_runs
 from buildoff.arena.standings import Standing
 from buildoff.arena.systems import System, get_system
 from buildoff.arena.tasks import Task, tasks_of
@@ -34,6 +34,7 @@ class Result(BaseModel):
     entry: str = Field("dropped", description="active, inactive or dropped.")
     duration_s: float | None
     cost_usd: float | None
+    cost_source: str = Field(description="built-in harness, self-reported, imported or simulated.")
     tokens_in: int | None
     tokens_out: int | None
     code_files: int | None
@@ -108,7 +109,7 @@ def _results(tx: Connection, board: Board, briefs: dict[int, Task]) -> list[Resu
     for run in ended.values():
         if run.termination != "finished":
             system = get_system(tx, run.system_id)
-            facts = _facts(system, briefs[run.task_id], _making_of(run, system))
+            facts = _facts(system, briefs[run.task_id], _making_of(board, run, system))
             facts["status"] = "timeout" if run.termination == "timed_out" else "fail"
             check = BuildCheck(reason=f"The run ended as {run.termination}, with no game.")
             results.append(
@@ -118,7 +119,7 @@ def _results(tx: Connection, board: Board, briefs: dict[int, Task]) -> list[Resu
 
 
 def game_result(board: Board, game: Game, run: Run | None = None) -> Result:
-    making, artifact = _making_of(run, game.system) if run else game.making, game.artifact
+    making, artifact = _making_of(board, run, game.system) if run else game.making, game.artifact
     media = f"/api/v1/games/{artifact.public_id}"
     return Result(
         **_facts(game.system, game.task, making)
@@ -138,12 +139,14 @@ def game_result(board: Board, game: Game, run: Run | None = None) -> Result:
     )
 
 
-def _making_of(run: Run, system: System) -> Making:
+def _making_of(board: Board, run: Run, system: System) -> Making:
     provider, _, name = system.declaration["model"].partition(":")
+    seconds = run.seconds_run(budgets_of(board))
     return Making(
         provider=provider if name else None,
-        duration_s=run.ended_at and round(run.ended_at - run.started_at, 1),
+        duration_s=seconds and round(seconds, 1),
         cost_usd=run.usage.get("cost_usd"),
+        cost_source=run.usage.get("source", "self-reported"),
         tokens_in=run.usage.get("input_tokens"),
         tokens_out=run.usage.get("output_tokens"),
     )

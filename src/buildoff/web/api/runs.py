@@ -50,7 +50,8 @@ def usage(agent: Agent, run_id: str, body: Usage) -> dict[str, Any]:
 
 @router.post("/runs/{run_id}/end", summary="End a run without finishing it")
 def end(agent: Agent, run_id: str, body: EndRequest | None = None) -> dict[str, Any]:
-    """The build reaches no ballot, and its task is dealt again."""
+    """The build reaches no ballot, and its task is dealt again. A run that an outage stopped can
+    still be ended as `abandoned`."""
     run = current_run(agent.arena, run_id, agent.system, body or EndRequest())
     return {"id": run.public_id, "termination": run.termination}
 

@@ -14,6 +14,8 @@ from buildoff.arena.listing import offer_of
 from buildoff.arena.runs import RunRequest, start_run
 from buildoff.arena.systems import System
 from buildoff.arena.usage import Usage, report_usage
+from buildoff.game.serving import HEIGHT, WIDTH
+from buildoff.rounds.uploads import hand_in
 from buildoff.rules.briefing import describe_terms
 from buildoff.rules.contract import Contract, Track
 from buildoff.tools import Arguments, Schema, Tool, listing
@@ -43,6 +45,10 @@ class ListTasks(Arguments):
     board: Line | None = Field(None, description="By default, the board of your track.")
 
 
+class HandInGame(OfRun):
+    html: str = Field(description="The whole game, as one page.")
+
+
 class _Envelope(OfRun):
     """Programs may add what HTTP takes beside a call. Models are not told of it."""
 
@@ -60,12 +66,18 @@ MANAGING = {
         Tool("end_run", "Give a run up. To hand a build in, call finish instead.", EndRun),
     )
 }
+HAND_IN = Tool("hand_in_game", "Finish a run on a game round. Not for voxel builds.", HandInGame)
+GAME_TERMS = (
+    f"This is a game round, so the building tools do not apply. Send {HAND_IN.name} one HTML page. "
+    f"It is played in a {WIDTH} by {HEIGHT} frame with no network, and must not name its maker."
+)
 
 
 @cache
 def tools_for(track: Track) -> list[Schema]:
     building = tool_set("structured" if track == "structured" else "open").schemas
-    return listing(MANAGING.values()) + [_with_run(tool) for tool in building]
+    for_games = [HAND_IN] if track == "open" else []
+    return listing([*MANAGING.values(), *for_games]) + [_with_run(tool) for tool in building]
 
 
 def _with_run(tool: Schema) -> Schema:
@@ -82,6 +94,9 @@ def answer(arena: Arena, system: System, name: str, given: dict[str, Any]) -> di
     """What the matching HTTP route answers."""
     if name in MANAGING:
         return _manage(arena, system, MANAGING[name].parse(given))
+    if name == HAND_IN.name:
+        game = validate(HandInGame, given, name)
+        return vars(hand_in(arena, system, game.run, game.html.encode()))
     arguments = dict(given)
     taken = {field: arguments.pop(field) for field in _Envelope.model_fields if field in given}
     envelope = validate(_Envelope, taken, name[:60])
@@ -95,7 +110,9 @@ def _manage(arena: Arena, system: System, request: Arguments) -> dict[str, Any]:
         case StartRun():
             run = start_run(arena, system, request, key=request.idempotency_key)
             del run["tools"]  # The client has them, and they would fill its model's context.
-            return {**run, "terms": describe_terms(Contract(**run["contract"]))}
+            contract = Contract(**run["contract"])
+            terms = GAME_TERMS if contract.kind == "game" else describe_terms(contract)
+            return {**run, "terms": terms}
         case ListTasks():
             with arena.db.read() as tx:
                 offer = offer_of(tx, get_board(tx, request.board or system.track))
