@@ -136,6 +136,24 @@ def test_a_vote_that_is_taken_out_is_missed(release):
     assert "do not meet the stopping rule" in found
 
 
+def test_a_share_that_is_not_its_slider_s_is_named(release):
+    edit(
+        release / "votes.jsonl",
+        0,
+        choice="left",
+        share=0.8,
+        detail={"sliders": {"keep_playing": 4}},
+    )
+    edit(
+        release / "votes.jsonl",
+        1,
+        choice="left",
+        share=1.0,
+        detail={"sliders": {"keep_playing": 4}},
+    )
+    assert re.findall(r"vote (\d+) .* not its choice's", differences(release)) == ["2"]
+
+
 def test_a_simulated_vote_is_named(release):
     edit(release / "votes.jsonl", 2, simulated=True)
     assert re.search(r"vote 3 \S+ \S+ is simulated", differences(release))

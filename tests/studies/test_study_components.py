@@ -9,6 +9,7 @@ from support.providers import Say, provider
 from support.studies import Trial, as_toml, command, document, refusal
 
 from buildoff.arena.systems import get_system
+from buildoff.cli.studies_text import released_text
 from buildoff.release.verifying import verify
 from buildoff.rules.assignment import assignment
 from buildoff.rules.effects import component_effects
@@ -48,13 +49,15 @@ def test_a_planted_effect_is_released_and_no_other_run_gets_in(arena, client, tm
 
     trial.name = "trial"
     skill = {f"trial/{m}/{p}": 2.0 * (m == "large") for m in ("small", "large") for p in "12"}
-    model, prompt = trial.collect(skill=skill).release(tmp_path / "release").findings.effects
+    written = trial.collect(skill=skill).release(tmp_path / "release")
+    model, prompt = written.findings.effects
     assert (model.factor, model.level, model.against) == ("model", "large", "small")
     # These voters prefer the large model 84% of the time, which is 290 points.
     assert 0 < model.low < 290 < model.high
     assert prompt.low < 0 < prompt.high
     assert "What each component is worth" in (tmp_path / "release" / "index.html").read_text()
     assert verify(tmp_path / "release").differences == []
+    assert "model: large against small is worth +" in released_text(written, tmp_path, None)
 
 
 def test_buildoff_run_fills_a_study_s_slots_and_no_more(arena, tmp_path):

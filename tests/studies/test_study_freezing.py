@@ -5,6 +5,7 @@ import pytest
 from support.arenas import declare, finish_run
 from support.studies import NAMES, SECRETS, Trial, as_toml, command, document, refusal
 
+from buildoff.studies.file import read_study
 from buildoff.studies.records import get_study, stored
 
 
@@ -108,3 +109,8 @@ def test_a_brief_that_is_known_or_reserved_cannot_be_held_out(arena):
     tasks = [*known, {"id": "y", "family": "y", "prompt": "A yurt."}]
     changes = {"name": "other", "tasks": tasks}
     assert "already public" in str(refusal(trial.freeze, **changes))
+
+
+def test_a_file_s_name_need_not_be_a_board_s(arena, tmp_path):
+    command(arena, "studies", "new", tmp_path / "Spring 2030.toml")
+    assert read_study(tmp_path / "Spring 2030.toml").name == "Spring-2030"

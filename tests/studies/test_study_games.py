@@ -4,7 +4,7 @@ import io
 import zipfile
 
 from support.arenas import bearer, pass_time
-from support.studies import NAMES, Trial
+from support.studies import NAMES, Trial, command, slider_asked_for
 
 from buildoff.release.verifying import verify
 
@@ -34,8 +34,15 @@ def test_games_go_from_upload_to_a_verified_release(arena, visitor, tmp_path):
         ).is_success:
             run_id = run.json()["id"]
             page = f"<!doctype html><title>Game</title><p>{len(name)} lives"
+            page += {"alpha": " by alpha", "beta": "<img src='https://x.example/a.png'>"}.get(
+                name, ""
+            )
             assert agent.post(f"/api/v1/runs/{run_id}/game", content=page, headers=token).is_success
     assert agent.get(f"/play/{run_id}/").status_code == 404
+    assert command(arena, "studies", "status", "trial").json["remarks"] == {
+        "may name its maker": {"alpha@1": 4},
+        "needs files from other hosts": {"beta@1": 4},
+    }
 
     for label in ("ada", "bo"):
         client = visitor()
@@ -44,8 +51,7 @@ def test_games_go_from_upload_to_a_verified_release(arena, visitor, tmp_path):
         while (dealt := client.post("/api/v1/boards/trial/ballots")).is_success:
             ballot = dealt.json()
             assert "lives" in client.get(ballot["left"]["url"]).text
-            asked = {"toward A.": 5, "toward B.": 0, "middle.": 2.5}
-            points = next((n for end, n in asked.items() if ballot["prompt"].endswith(end)), 3.5)
+            points = slider_asked_for(ballot["prompt"], 3.5)
             vote, at = {"sliders": {"keep_playing": points}}, f"/api/v1/ballots/{ballot['id']}"
             assert client.post(f"{at}/vote", json=vote).json()["code"] == "review_too_short"
             play(arena, client, ballot)
@@ -55,6 +61,7 @@ def test_games_go_from_upload_to_a_verified_release(arena, visitor, tmp_path):
     folder = tmp_path / "release"
     assert trial.release(folder).findings.votes == {"counted": 8, "attention check, passed": 2}
     assert verify(folder).differences == []
+    assert "May name its maker: 4 by alpha@1." in (folder / "index.html").read_text()
     assert '"play_seconds":{"left":22' in (folder / "votes.jsonl").read_text()
     assert agent.get(f"/play/{run_id}/").status_code == 200
 

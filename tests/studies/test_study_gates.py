@@ -86,3 +86,12 @@ def test_an_order_that_failed_runs_would_reverse_fails_the_sensitivity_gate(soun
     more = [run.model_copy(update={"id": f"{run.id}-{n}"}) for run in rivals for n in range(9)]
     look = look_at(replace(sound, protocol=protocol, runs=[*sound.runs, *more]))
     assert unmet_gates(look.checks) == ["sensitivity"]
+
+
+def test_an_order_that_rests_on_early_exits_is_not_claimed(sound):
+    def hasty(vote, left, right):
+        return {"detail": {"early_exit": "alpha@1" in (left.system, right.system)}}
+
+    assert "alpha@1" in {claim.better for claim in look_at(sound).claims}
+    assert "alpha@1" not in {claim.better for claim in look_at(votes(hasty)(sound)).claims}
+    assert look_at(votes(lambda *_: {"detail": {"early_exit": True}})(sound)).claims == []

@@ -5,6 +5,8 @@ from support.studies import SECRETS, Trial, command, refusal
 
 from buildoff.arena.dealer import deal
 from buildoff.arena.endings import EndRequest, current_run
+from buildoff.arena.moderation.actions import act, undo
+from buildoff.release.verifying import verify
 
 
 def stop(run, reason):
@@ -60,7 +62,10 @@ def test_voting_waits_for_the_runs_or_for_the_operator_to_give_them_up(arena):
     assert "not opened yet" in str(refusal(deal, arena, "trial", who))
     assert "under way: 1" in command(arena, "studies", "open", "trial").err
     stop(running, "interrupted")
-    assert command(arena, "studies", "open", "trial").json["slots_given_up"] == 8
+    refused = command(arena, "studies", "open", "trial").err
+    assert "no votes could meet these gates: task breadth, independent runs" in refused
+    assert trial.status().phase == "building"
+    assert command(arena, "studies", "open", "trial", "--force").json["slots_given_up"] == 8
     assert len(trial.vote("ada")) == 1
     assert refusal(trial.start, "gamma").code == "no_slot"
     assert trial.start("gamma", key="k").briefing["termination"] == "interrupted"
@@ -85,3 +90,22 @@ def test_failed_runs_are_reported_and_an_order_that_rests_on_them_is_not_claimed
     assert alpha.rating_with_losses < findings.analysis.ratings[0].rating - 200
     assert "alpha@1" in {claim.better for claim in findings.withheld}
     assert "alpha@1" not in {claim.better for claim in findings.claims}
+
+
+def test_hiding_an_artifact_is_disclosed_and_costs_the_votes_that_it_missed(arena, tmp_path):
+    trial = Trial(arena, stopping={"votes": 48}).build()
+    first, second, *_ = (run["id"] for run in command(arena, "runs", "list").json["runs"])
+    hiding = act(arena, None, "hide", first, "Poor.")
+    trial.collect(2)
+    undo(arena, None, hiding.id, "Fine after all.")
+    written = trial.release(tmp_path / "r")
+    assert written.remarks == {"hidden by a moderator": {"alpha@1": 1}}
+    alpha, best = written.findings.completion[0], written.findings.analysis.ratings[0]
+    assert (best.system, alpha.failures) == ("alpha@1", {})
+    assert alpha.rating_with_losses < best.rating - 50
+    page = (tmp_path / "r" / "index.html").read_text()
+    assert "Hidden by a moderator: 1 by alpha@1." in page
+    assert (f'src="pictures/{first}' in page, f'src="pictures/{second}' in page) == (False, True)
+    assert verify(tmp_path / "r").differences == []
+    act(arena, None, "hide", second, "Later.")
+    assert trial.release(tmp_path / "again").digest == written.digest

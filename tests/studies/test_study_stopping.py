@@ -109,7 +109,7 @@ def test_status_gives_each_open_gate_its_cheapest_remedy(arena):
         return {gate["id"]: gate["remedy"] for gate in trial.status().gates if not gate["met"]}
 
     assert remedies()["replicated_share"] == "Finish the runs: 1 slot to go."
-    command(arena, "studies", "open", "trial")
+    command(arena, "studies", "open", "trial", "--force")
     trial.collect(2)
     found = remedies()
     assert "cannot close it" in found["replicated_share"]

@@ -28,8 +28,10 @@ def test_a_crowd_joins_by_participant_id_once_for_each_browser(arena, visitor):
     rules = {"join": "crowd", "cap": 18, "completion_code": "C0DE"}
     Trial(arena, voters=rules).build()
     link = command(arena, "studies", "invite", "trial").json["links"][0]["link"]
-    path, client = link.partition(":8000")[2].partition("?")[0], visitor()
-    assert 'value="&lt;P7&gt;"' in client.get(path, params={"PROLIFIC_PID": "<P7>"}).text
+    path, client = link.partition(":8000")[2], visitor()
+    # A platform adds its own parameter to the link as it was printed.
+    assert "?" not in link
+    assert 'value="&lt;P7&gt;"' in client.get(f"{path}?PROLIFIC_PID=<P7>").text
     assert client.post(path, data={}).status_code == 422
     assert client.post(path, data={"participant": "<P7>"}).url.path == "/vote/trial"
     assert client.post(path, data={"participant": "P8"}).status_code == 409
@@ -48,9 +50,23 @@ def test_the_cap_and_the_pairs_seen_follow_a_voter_to_another_browser(arena):
     seen, first = trial.vote("ada", 20), trial.people["ada"]
     left_open = deal(arena, "trial", first).ballot
     trial.join("ada", browser="phone")
+    seen += trial.vote("ada", 10)
     assert refusal(cast, arena, left_open.id, first, {"choice": "tie"}).code == "ballot_withdrawn"
+    deal(arena, "trial", trial.people["ada"])
+    trial.people["ada"] = first
     seen += trial.vote("ada", 40)
     assert len({frozenset([d.ballot.left_id, d.ballot.right_id]) for d in seen}) == len(seen) == 46
+
+
+def test_a_link_says_that_the_study_is_over_and_still_gives_a_voter_their_code(arena, visitor):
+    trial = Trial(arena, runs=1, voters={"cap": 6}, stopping={"votes": 6}).build()
+    trial.vote("ada", 6)
+    ada, late = (f"/studies/trial/join/{trial.token(label)}" for label in ("ada", "late"))
+    page = visitor().get(late).text
+    assert ("is over" in page, 'method="post"' in page) == (True, False)
+    assert "Get your completion code" in visitor().get(ada).text
+    assert 'id="completion-code"' in visitor().post(ada).text
+    assert "is over" in command(arena, "studies", "invite", "trial", "later").err
 
 
 def test_holding_a_spare_ballot_gives_no_vote_past_the_cap(arena):

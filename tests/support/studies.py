@@ -157,6 +157,11 @@ def instructed(prompt):
     return next((choice for words, choice in asked.items() if prompt.endswith(words)), None)
 
 
+def slider_asked_for(prompt, otherwise):
+    asked = {"toward A.": 5, "toward B.": 0, "middle.": 2.5}
+    return next((points for words, points in asked.items() if prompt.endswith(words)), otherwise)
+
+
 def refusal(action, *arguments, **options):
     try:
         action(*arguments, **options)

@@ -1,5 +1,6 @@
 """`buildoff studies`."""
 
+import shlex
 from dataclasses import asdict
 from pathlib import Path
 from typing import Annotated
@@ -36,17 +37,19 @@ def new(
     from buildoff.arena.terms import controlled_track
     from buildoff.studies.records import moment
     from buildoff.studies.starters import starter
+    from buildoff.validation import slugify
 
     chosen = "open" if games else controlled_track(track)
     with transaction(data) as (arena, tx):
         latest = {one.name: one.label for one in list_systems(tx) if one.track == chosen}
         used = {task.prompt for task in find_tasks(tx)}
     systems, today = list(latest.values()), moment(arena.clock()).date()
-    text = starter(file.stem, "game" if games else "voxel", chosen, systems, today, used)
+    name = slugify(file.stem)
+    text = starter(name, "game" if games else "voxel", chosen, systems, today, used)
     with file.open("x", encoding="utf-8") as fresh:
         fresh.write(text)
     wrote = f"Wrote {file}, with the systems: {', '.join(systems) or 'none yet'}."
-    then = f"Edit it, then try `buildoff studies freeze {file} --dry-run`."
+    then = f"Edit it, then try `buildoff studies freeze {shlex.quote(str(file))} --dry-run`."
     report(output, {"file": file, "systems": systems}, f"{wrote}\n{then}")
 
 
@@ -133,12 +136,17 @@ def run(
 
 
 @app.command("open")
-def open_(name: str, data: DataOption = DEFAULT_DATA, output: FormatOption = Format.TEXT) -> None:
+def open_(
+    name: str,
+    force: Annotated[bool, typer.Option("--force", help="Even if a gate is then lost.")] = False,
+    data: DataOption = DEFAULT_DATA,
+    output: FormatOption = Format.TEXT,
+) -> None:
     """Open voting before every slot is used. The empty ones count as failed runs."""
-    from buildoff.studies.slots import open_voting
+    from buildoff.studies.opening import open_voting
 
     with transaction(data) as (arena, tx):
-        given_up = open_voting(arena, tx, name)
+        given_up = open_voting(arena, tx, name, force=force)
     text = f"{name} takes no more runs. Slots given up: {given_up}."
     report(output, {"study": name, "slots_given_up": given_up}, text)
 
@@ -153,11 +161,12 @@ def invite(
 ) -> None:
     """Print personal links, or the one link for a crowd platform."""
     from buildoff.arena.watching import USUAL_ORIGIN
-    from buildoff.studies.participants import invite, join_path
+    from buildoff.studies.participants import invite, join_path, require_collecting
     from buildoff.studies.records import get_study
 
     with transaction(data) as (arena, tx):
         study, board = get_study(tx, name, locked=True)
+        require_collecting(arena, study, board)
         if (study.protocol.voters.join == "crowd") == bool(people or count):
             raise BadInput(
                 "A crowd has one link for all, so give no labels."
@@ -166,7 +175,7 @@ def invite(
             )
         tokens = {one.label: one.token for one in invite(tx, board, people or [], count)}
     origin = arena.settings.public_url or USUAL_ORIGIN
-    paths = tokens or {"crowd": f"{study.crowd_key}?participant=ID"}
+    paths = tokens or {"crowd": study.crowd_key}
     rows = [{"voter": who, "link": origin + join_path(board, end)} for who, end in paths.items()]
     report_rows(output, "links", rows, "")
 
@@ -239,10 +248,13 @@ def release(
 ) -> None:
     """Write a stopped study's release, and publish its briefs, names and artifacts."""
     from buildoff.assembly import open_arena
-    from buildoff.release.wording import verdict
+    from buildoff.cli.studies_text import released_text
+    from buildoff.studies.records import get_study
     from buildoff.studies.releasing import release
 
     with open_arena(data) as arena:
+        with arena.db.read() as tx:
+            earlier = get_study(tx, name)[0].digest
         written = release(arena, name, folder)
     findings = written.findings
     result = {
@@ -252,9 +264,7 @@ def release(
         "conclusive": findings.conclusive,
         "unmet_gates": findings.unmet_gates,
         "claims": [asdict(claim) for claim in findings.claims],
+        "effects": [asdict(effect) for effect in findings.effects],
+        "remarks": written.remarks,
     }
-    text = (
-        f"{verdict(findings, len(findings.completion))}\nWrote {folder / 'index.html'} and its "
-        f"records. Publish this digest somewhere else than the folder:\n{written.digest}"
-    )
-    report(output, result, text)
+    report(output, result, released_text(written, folder, earlier))

@@ -1,9 +1,13 @@
 """What `buildoff studies` prints for people."""
 
 from collections.abc import Mapping
+from pathlib import Path
 
 from buildoff.cli.common import print_table, say
-from buildoff.release import wording
+from buildoff.rating.report.words import signed, signed_span
+from buildoff.release import layout, wording
+from buildoff.release.remarks import remark_sentences
+from buildoff.release.writing import Written
 from buildoff.studies.feasibility import Outlook
 from buildoff.studies.records import Study
 from buildoff.studies.status import Status
@@ -32,6 +36,22 @@ def frozen_text(study: Study, outlook: Outlook, dry_run: bool) -> str:
     return "\n".join([*lines, frozen, study.sha256])
 
 
+def released_text(written: Written, folder: Path, earlier_digest: str | None) -> str:
+    findings = written.findings
+    lines = [wording.verdict(findings, len(findings.completion))]
+    lines += [
+        f"{one.factor}: {one.level} against {one.against} is worth {signed(one.points)} rating "
+        f"points ({signed_span(one.low, one.high)})."
+        for one in (findings.effects if findings.conclusive else ())
+    ]
+    lines += remark_sentences(written.remarks)
+    if earlier_digest not in (None, written.digest):
+        lines.append(f"It differs from the earlier release, whose digest was {earlier_digest}.")
+    wrote = f"Wrote {folder / layout.INDEX} and its records."
+    publish = "Publish this digest somewhere else than the folder:"
+    return "\n".join([*lines, f"{wrote} {publish}", written.digest])
+
+
 def print_status(status: Status) -> None:
     say(f"{status.study}, version {status.version}: {status.phase}.")
     say(f"{status.stopping['rule']} Looks taken: {status.stopping['looks_taken']}.\n")
@@ -41,6 +61,8 @@ def print_status(status: Status) -> None:
         ("Votes", status.votes),
     ):
         say(f"{title}: {_listed(counts) or 'none yet'}.")
+    for sentence in remark_sentences(status.remarks):
+        say(sentence)
     say("")
     print_table(
         ["gate", "state", "measure", ">now", ">limit"],

@@ -9,6 +9,7 @@ from buildoff.release.layout import Facts
 from buildoff.rules.assignment import is_assigned
 from buildoff.rules.collection import Collection, Vote
 from buildoff.rules.protocol import Frozen
+from buildoff.rules.rounds import POINTS, PRIMARY, winner
 
 _SHARES = {"left": 1.0, "right": 0.0, "tie": 0.5, "skip": None, "both_broken": None}
 
@@ -70,4 +71,9 @@ def _impossible_votes(frozen: Frozen, facts: Facts, collection: Collection) -> I
 
 
 def _share_fits(vote: Vote) -> bool:
-    return bool(vote.detail) or _SHARES.get(vote.choice, ...) == vote.share
+    sliders = vote.detail.get("sliders")
+    if vote.share is None or not isinstance(sliders, dict):
+        return _SHARES.get(vote.choice, ...) == vote.share
+    points = sliders.get(PRIMARY)
+    scored = isinstance(points, int | float) and (winner(points), points / POINTS)
+    return scored == (vote.choice, vote.share)

@@ -11,6 +11,7 @@ from markupsafe import Markup
 from buildoff.rating.report import render_sections, words
 from buildoff.release import layout, wording
 from buildoff.release.layout import Facts, RunRecord
+from buildoff.release.remarks import count_remarks, remark_sentences, remarks_on
 from buildoff.rules.findings import Findings
 from buildoff.rules.protocol import Frozen
 
@@ -40,6 +41,7 @@ def render_index(
             analysis=findings.analysis,
             place=place,
             runs=by_task,
+            remarks=remark_sentences(count_remarks((run, run.audit) for run in runs)),
             sections=render_sections(findings.analysis),
             styles=Markup(styles),
         )
@@ -55,7 +57,7 @@ def _templates() -> Environment:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    templates.globals.update(words=words, wording=wording, layout=layout)
+    templates.globals.update(words=words, wording=wording, layout=layout, remarks_on=remarks_on)
     templates.filters.update(
         whole=words.whole, signed=words.signed, counted=words.counted, moment=wording.moment
     )

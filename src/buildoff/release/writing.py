@@ -16,6 +16,7 @@ from buildoff.release import layout
 from buildoff.release.chains import Record, write_chain
 from buildoff.release.derived import Results, report_files, vote_files
 from buildoff.release.layout import Facts, Manifest, RunRecord, Seal, as_document
+from buildoff.release.remarks import Remarks, count_remarks
 from buildoff.rules.claims import Course
 from buildoff.rules.collection import RunSummary
 from buildoff.rules.findings import Findings, findings_of
@@ -45,6 +46,7 @@ class Contents:
 class Written:
     digest: str
     findings: Findings
+    remarks: Remarks
 
 
 @dataclass
@@ -111,7 +113,8 @@ def _fill(draft: _Draft, contents: Contents) -> Written:
     for name, content in (vote_files(look) | report_files(frozen, facts, runs, findings)).items():
         draft.put(name, content)
     manifest = Manifest(format=1, files=dict(sorted(draft.files.items())))
-    return Written(draft.put_document(layout.MANIFEST, manifest), findings)
+    remarks = count_remarks((run, run.audit) for run in runs)
+    return Written(draft.put_document(layout.MANIFEST, manifest), findings, remarks)
 
 
 def _put_run(draft: _Draft, frozen: Frozen, run: RunFiles) -> RunRecord:

@@ -13,7 +13,12 @@ from buildoff.rules.collection import Collection
 from buildoff.rules.protocol import Intervals
 from buildoff.rules.publication import Check, collection_checks, sensitivity_check, unmet_gates
 from buildoff.rules.stopping import Cut, cuts
-from buildoff.rules.vote_tables import vote_table, with_excluded_voters, with_failures_as_losses
+from buildoff.rules.vote_tables import (
+    vote_table,
+    with_excluded_voters,
+    with_failures_as_losses,
+    without_early_exits,
+)
 
 
 def rate_at(table: pl.DataFrame, intervals: Intervals, level: float) -> Ratings:
@@ -44,6 +49,7 @@ class Look:
         others = {
             "With failed runs as losses": self.failures_as_losses,
             "With the excluded voters": with_excluded_voters(self.collection, self.cut),
+            "Without early exits": without_early_exits(self.collection, self.table),
         }
         options = {**self.collection.protocol.intervals.model_dump(), "level": self.cut.level}
         views = {name: table for name, table in others.items() if table is not None}

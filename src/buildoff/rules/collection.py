@@ -25,8 +25,10 @@ class RunSummary(Strict):
     termination: Termination | None
     resumed: int
     artifact_sha256: str | None
-    """Set if the run's artifact could be dealt. A game that failed its build check has none."""
+    """Set if the run's artifact was entered, as a broken game is too."""
     size: int | None
+    hidden_at: AwareDatetime | None = None
+    """When a moderator first took the artifact, or its brief, off the ballots."""
 
 
 class Exclusion(Strict):
@@ -63,6 +65,11 @@ class Vote(Strict):
     @property
     def fails_check(self) -> bool:
         return fails_check(self.instructed, self.share)
+
+    @property
+    def early_exit(self) -> bool:
+        """Whether two games were scored before each had had its review time."""
+        return bool(self.detail.get("early_exit"))
 
 
 def fails_check(instructed: Instructed | None, share: float | None) -> bool:

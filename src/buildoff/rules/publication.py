@@ -71,7 +71,7 @@ def collection_checks(collection: Collection, table: pl.DataFrame, rated: Rating
         "side_advantage": abs(audit.effect.points) if audit and audit.effect else None,
         "groups": len(rated.components) + len(protocol.pool) - len(rated.table),
         "task_share": _largest_share(counted["task"]),
-        "replicated_share": replicated_share(collection, _voted_runs(counted)),
+        "replicated_share": _replicated_share(collection, _voted_runs(counted)),
         "voters": counted["voter"].n_unique(),
         "voter_share": _largest_share(counted["voter"]),
         "unbounded": _unbounded(protocol, rated),
@@ -80,6 +80,26 @@ def collection_checks(collection: Collection, table: pl.DataFrame, rated: Rating
     if protocol.voters.strata:
         values["stratum_voters"] = min(stratum_sizes(protocol, counted).values())
     return [check(protocol, name, values[name]) for name in CHECKS if name in values]
+
+
+def artifact_checks(collection: Collection) -> list[Check]:
+    """The best that any votes could make of the checks that the artifacts set a limit to."""
+    protocol, runs = collection.protocol, collection.usable_runs
+    family = {task.id: task.family for task in protocol.tasks}
+    made = {(run.system, run.task) for run in runs}
+    # An artifact is dealt only against another system's.
+    makers = Counter(task for _, task in made)
+    dealt = {(system, task) for system, task in made if makers[task] > 1}
+    tasks = Counter(system for system, _ in dealt)
+    families = Counter(system for system, _ in {(system, family[task]) for system, task in dealt})
+    values = {
+        "tasks": min(tasks[system] for system in protocol.systems),
+        "families": min(families[system] for system in protocol.systems),
+        "replicated_share": _replicated_share(
+            collection, {run.id for run in runs if makers[run.task] > 1}
+        ),
+    }
+    return [check(protocol, name, value) for name, value in values.items()]
 
 
 def sensitivity_check(protocol: Protocol, analysis: Analysis) -> Check:
@@ -125,7 +145,7 @@ def _voted_runs(counted: pl.DataFrame) -> set[str]:
     return {*counted["left_artifact"].unique(), *counted["right_artifact"].unique()}
 
 
-def replicated_share(collection: Collection, among: set[str]) -> float:
+def _replicated_share(collection: Collection, among: set[str]) -> float:
     """For the system that has least: its share of tasks with enough separately seeded runs."""
     protocol = collection.protocol
     seeds: dict[tuple[str, str], set[int]] = defaultdict(set)

@@ -1,9 +1,9 @@
 """A study's votes as vote tables: the one that is rated, and those that put it to the test."""
 
-from collections import defaultdict
-from collections.abc import Iterable
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
-from itertools import cycle, islice
+from itertools import cycle
 from typing import Any
 
 import polars as pl
@@ -47,31 +47,49 @@ def with_excluded_voters(collection: Collection, cut: Cut) -> pl.DataFrame | Non
     return vote_table(collection, replace(cut, excluded=by_rule))
 
 
+def without_early_exits(collection: Collection, table: pl.DataFrame) -> pl.DataFrame | None:
+    early = [vote.ballot for vote in collection.votes if vote.early_exit and vote.share is not None]
+    kept = table.filter(~pl.col("ballot").is_in(early))
+    return kept if len(kept) < len(table) else None
+
+
 def with_failures_as_losses(collection: Collection, table: pl.DataFrame) -> pl.DataFrame | None:
-    """Each slot without an artifact loses as many votes as its task's artifacts got on average.
+    """Each slot without an artifact loses as many votes as its task's artifacts got on average,
+    and an artifact that was hidden from the voters loses those that it is short of that.
 
     The losses go round the rivals' artifacts, and borrow the voters and times of real votes.
     """
-    if not (failed := collection.failed_slots()):
-        return None
     counted = set(table.filter(IS_COUNTED)["ballot"])
+    cast = [vote for vote in collection.votes if vote.ballot in counted]
+    if not (failures := _failures(collection, cast)):
+        return None
     votes: dict[str, list[Vote]] = defaultdict(list)
     made: dict[str, list[RunSummary]] = defaultdict(list)
-    for vote in collection.votes:
-        if vote.ballot in counted:
-            votes[collection.run[vote.left].task].append(vote)
+    for vote in cast:
+        votes[collection.run[vote.left].task].append(vote)
     for run in collection.usable_runs:
         made[run.task].append(run)
     losses = []
-    for number, (system, task) in enumerate(failed.elements()):
+    got = Counter(run for vote in cast for run in (vote.left, vote.right))
+    for id_, system, task in failures:
         rivals = [run for run in made[task] if run.system != system]
         if rivals and votes[task]:
-            absent = rivals[0].model_copy(update={"id": f"failed-{number}", "system": system})
-            count = max(1, round(2 * len(votes[task]) / len(made[task])))
+            absent = rivals[0].model_copy(update={"id": id_, "system": system})
+            count = max(1, round(2 * len(votes[task]) / len(made[task]))) - got[id_]
             spread = (votes[task][n * len(votes[task]) // count] for n in range(count))
-            turns = zip(islice(cycle(rivals), count), spread, strict=True)
+            turns = zip(cycle(rivals), spread)
             losses += [(rival, absent, "left", vote) for rival, vote in turns]
     return pl.concat([table.select(_SCHEMA.names()), _table(collection, losses)])
+
+
+def _failures(collection: Collection, cast: Sequence[Vote]) -> list[tuple[str, str, str]]:
+    """Each with a run's id, its system and its task. Hiding changes no look that came before it."""
+    empty = enumerate(collection.failed_slots().elements())
+    return [(f"failed-{number}", *slot) for number, slot in empty] + [
+        (run.id, run.system, run.task)
+        for run in collection.usable_runs
+        if cast and run.hidden_at and run.hidden_at < cast[-1].cast_at
+    ]
 
 
 def _outcome(vote: Vote) -> str:

@@ -1,11 +1,15 @@
 """Reads what a study has collected, and takes the looks that have fallen due."""
 
 from collections import Counter
+from datetime import datetime
+from typing import Any
 
 from sqlalchemy import Connection, select
 
 from buildoff.arena.boards import Board, get_board
 from buildoff.arena.core import Arena
+from buildoff.arena.moderation.log import find_actions
+from buildoff.arena.moderation.subjects import Subject
 from buildoff.arena.systems import LABEL
 from buildoff.arena.voters import is_excluded
 from buildoff.rules.claims import Course, course_of
@@ -13,9 +17,11 @@ from buildoff.rules.collection import Collection, Exclusion, Participant, RunSum
 from buildoff.rules.contract import lock
 from buildoff.rules.stopping import fates
 from buildoff.store.tables import (
+    actions,
     artifacts,
     ballots,
     entries,
+    games,
     participants,
     runs,
     study_ballots,
@@ -43,20 +49,26 @@ def read_collection(tx: Connection, study: Study, board: Board, now: float) -> C
         for one in sorted(joined, key=lambda one: one.pseudonym)
     ]
     as_of = moment(study.released_at or now)
-    return Collection(study.protocol, _runs(tx, board), voters, cast, as_of)
+    return Collection(study.protocol, _runs(tx, study, board), voters, cast, as_of)
 
 
-def _runs(tx: Connection, board: Board) -> list[RunSummary]:
+def _runs(tx: Connection, study: Study, board: Board) -> list[RunSummary]:
     query = (
         select(runs.c.public_id, LABEL.label("system"), tasks.c.name, tasks.c.prompt)
         .add_columns(*runs.c["seed", "termination", "resumed"], *artifacts.c["blob", "size"])
-        .add_columns(entries.c.lock)
+        .add_columns(entries.c.lock, runs.c.task_id, artifacts.c.id.label("artifact_id"))
         .join_from(runs, systems, systems.c.id == runs.c.system_id)
         .join(tasks, tasks.c.id == runs.c.task_id)
         .outerjoin(artifacts, artifacts.c.run_id == runs.c.id)
         .outerjoin(entries, entries.c.artifact_id == artifacts.c.id)
         .where(runs.c.board_id == board.id)
     )
+    hidden = _first_hidden(tx, study)
+
+    def hidden_at(task_id: int, artifact_id: int | None) -> datetime | None:
+        subjects = (str(Subject.of_content(task_id, own)) for own in (artifact_id, None))
+        return min((hidden[one] for one in subjects if one in hidden), default=None)
+
     return [
         RunSummary(
             id=row.public_id,
@@ -68,9 +80,25 @@ def _runs(tx: Connection, board: Board) -> list[RunSummary]:
             resumed=row.resumed,
             artifact_sha256=row.blob if row.lock else None,
             size=row.size,
+            hidden_at=hidden_at(row.task_id, row.artifact_id) if row.artifact_id else None,
         )
         for row in tx.execute(query.order_by(runs.c.id))
     ]
+
+
+def _first_hidden(tx: Connection, study: Study) -> dict[str, datetime]:
+    """By subject. It is read from the log, where restoring something erases nothing."""
+    until = [actions.c.created_at <= study.released_at] if study.released_at else []
+    newest_first = find_actions(tx, actions.c.verb == "hide", *until)
+    return {action.subject: moment(action.created_at) for action in newest_first}
+
+
+def game_facts(tx: Connection, board: Board) -> dict[str, dict[str, Any]]:
+    """By run, what the checks found in its game."""
+    found = games.c["build_check", "outside", "mentions", "screenshots"]
+    query = select(artifacts.c.public_id, *found).join_from(games, artifacts)
+    rows = tx.execute(query.where(artifacts.c.board_id == board.id))
+    return {run_id: dict(zip(found.keys(), facts, strict=True)) for run_id, *facts in rows}
 
 
 def _votes(tx: Connection, board: Board) -> list[Vote]:

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from sqlalchemy import Connection, Row, bindparam, insert, select
 
-from buildoff.arena.ballots import Ballot, matchup
+from buildoff.arena.ballots import Ballot, matchup, withdraw_ballots
 from buildoff.arena.boards import Board
 from buildoff.arena.core import Arena
 from buildoff.arena.pairs import PAIRS, Candidate, Pair, candidates_of
@@ -29,7 +29,8 @@ from buildoff.studies.records import Study, stored, update_study
 
 _NOTED = select(study_ballots.c.instructed).where(study_ballots.c.ballot_id == bindparam("ballot"))
 _HISTORY = (
-    select(*ballots.c["left_id", "right_id", "pair_id", "closed_as"], study_ballots.c.instructed)
+    select(*ballots.c["left_id", "right_id", "pair_id", "closed_as"])
+    .add_columns(ballots.c.id, ballots.c.voter, study_ballots.c.instructed)
     .join_from(study_ballots, ballots)
     .where(study_ballots.c.participant_id == bindparam("participant"))
     .where(ballots.c.closed_as.is_(None) | (ballots.c.closed_as == "voted"))
@@ -50,6 +51,12 @@ def thanks(study: Study, participant: Participant) -> BadInput:
 def _history(tx: Connection, participant: Participant) -> list[Row[Any]]:
     """Their ballots that are open or answered, from every browser. The cap bounds them."""
     return list(tx.execute(_HISTORY, {"participant": participant.id}))
+
+
+def take_back_ballots(arena: Arena, tx: Connection, participant: Participant, voter: str) -> None:
+    """Those left open in their other browsers, which would use up their cap unanswered."""
+    if left := [b.id for b in _history(tx, participant) if not b.closed_as and b.voter != voter]:
+        withdraw_ballots(arena, tx, "withdrawn", ballots.c.id.in_(left))
 
 
 def study_candidates(

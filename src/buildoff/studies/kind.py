@@ -89,7 +89,7 @@ class StudyKind(BoardKind):
         return False
 
     def admit(self, arena: Arena, tx: Connection, board: Board, voter: Voter) -> None:
-        from buildoff.studies.dealing import thanks
+        from buildoff.studies.dealing import take_back_ballots, thanks
 
         study, participant = _joined(tx, board, voter.hash)
         phase = study.phase(board, arena.clock())
@@ -98,6 +98,7 @@ class StudyKind(BoardKind):
             raise BadInput(message, code="no_ballot", status=404)
         if phase != "voting" or participant.is_done(study.protocol.voters):
             raise thanks(study, participant)
+        take_back_ballots(arena, tx, participant, voter.hash)
 
     def candidates(
         self, arena: Arena, tx: Connection, board: Board, voter: Voter, barred: Set[int]

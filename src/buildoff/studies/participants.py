@@ -17,13 +17,7 @@ from buildoff.errors import BadInput, not_found
 from buildoff.rules.protocol import Voters
 from buildoff.rules.stopping import FAILED_CHECKS
 from buildoff.store.database import upsert
-from buildoff.store.tables import (
-    ballots,
-    exclusions,
-    participant_voters,
-    participants,
-    study_ballots,
-)
+from buildoff.store.tables import ballots, exclusions, participant_voters, participants
 from buildoff.studies.records import Study, get_study
 from buildoff.validation import Line, Strict, validate
 
@@ -152,6 +146,13 @@ def invited(tx: Connection, study: Study, token: str) -> Participant | None:
     raise not_found("This link is not one of the study's. Ask whoever sent it for a new one.")
 
 
+def require_collecting(arena: Arena, study: Study, board: Board) -> None:
+    if study.phase(board, arena.clock()) not in COLLECTING:
+        raise BadInput(
+            "This study is over, and takes no new voter.", code="board_closed", status=409
+        )
+
+
 def join(arena: Arena, name: str, voter: Voter, joining: Joining) -> Participant:
     """Joining again, from any browser, carries on where the participant left off."""
     with arena.db.write() as tx:
@@ -159,8 +160,7 @@ def join(arena: Arena, name: str, voter: Voter, joining: Joining) -> Participant
         present = participant_for(tx, board.id, voter.hash)
         participant = invited(tx, study, joining.token) or _from_crowd(tx, board, joining, present)
         if participant.joined_at is None:
-            if study.phase(board, arena.clock()) not in COLLECTING:
-                raise BadInput("This study is over.", code="board_closed", status=409)
+            require_collecting(arena, study, board)
             answers = _checked_answers(study.protocol.voters, joining.answers)
             update_participant(tx, participant, answers=answers, joined_at=arena.clock())
         if present is None or present.id != participant.id:
@@ -192,10 +192,9 @@ def _checked_answers(rules: Voters, answers: Mapping[str, str]) -> dict[str, str
 
 
 def _move_to(arena: Arena, tx: Connection, participant: Participant, voter: Voter) -> None:
-    """Ballots left open in their other browsers, or by this browser's last user, are taken back."""
-    own = select(study_ballots.c.ballot_id).where(study_ballots.c.participant_id == participant.id)
-    left_open = ballots.c.id.in_(own) | (ballots.c.voter == voter.hash)
-    withdraw_ballots(arena, tx, "withdrawn", ballots.c.board_id == participant.board_id, left_open)
+    """Ballots that this browser's last user left open are taken back."""
+    left_open = ballots.c.board_id == participant.board_id, ballots.c.voter == voter.hash
+    withdraw_ballots(arena, tx, "withdrawn", *left_open)
     browser = upsert(tx, participant_voters).values(
         board_id=participant.board_id, voter=voter.hash, participant_id=participant.id
     )

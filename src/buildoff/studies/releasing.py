@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
 
 from sqlalchemy import Connection, func, select
 
@@ -20,10 +19,9 @@ from buildoff.release.games import pack_game
 from buildoff.release.layout import PICTURE_PIXELS
 from buildoff.release.writing import Contents, RunFiles, Written, write_release
 from buildoff.rules.claims import Course
-from buildoff.rules.collection import RunSummary
-from buildoff.store.tables import artifacts, ballots, games
+from buildoff.store.tables import artifacts, ballots
 from buildoff.studies.briefs import publish_study_tasks
-from buildoff.studies.collecting import settle
+from buildoff.studies.collecting import game_facts, settle
 from buildoff.studies.records import Study, get_study, moment, stored, update_study
 from buildoff.studies.slots import require_no_running
 from buildoff.studies.standings import FINDINGS
@@ -76,11 +74,13 @@ def _stopped(arena: Arena, name: str) -> tuple[Study, Board, Course]:
 
 def _run_files(arena: Arena, board: Board, course: Course) -> Iterator[RunFiles]:
     """One at a time, since a run's calls can be large."""
+    with arena.db.read() as tx:
+        facts = game_facts(tx, board)
     for summary in course.current.collection.runs:
         with arena.db.read() as tx:
             run = get_run(tx, summary.id)
             record = audit_record(tx, run, limit=run.calls)
-            checked = _game_facts(tx, summary)
+        checked = facts.get(summary.id, {})
         calls, screenshots = record.pop("calls"), checked.pop("screenshots", [])
         audit = {k: v for k, v in record.items() if k not in (*_REPEATED, "next_start")} | checked
         artifact = picture = None
@@ -91,11 +91,6 @@ def _run_files(arena: Arena, board: Board, course: Course) -> Iterator[RunFiles]
             artifact = pack_game(arena.blobs.get(summary.artifact_sha256), arena.blobs.get)
             picture = arena.blobs.get(screenshots[-1]) if screenshots else None
         yield RunFiles(summary, audit, calls, artifact, picture)
-
-
-def _game_facts(tx: Connection, run: RunSummary) -> dict[str, Any]:
-    facts = select(*games.c["build_check", "outside", "mentions", "screenshots"]).join(artifacts)
-    return dict(tx.execute(facts.where(artifacts.c.public_id == run.id)).mappings().first() or {})
 
 
 def _publish(arena: Arena, tx: Connection, study: Study, written: Written, when: float) -> None:

@@ -2,15 +2,16 @@
 
 import math
 from dataclasses import dataclass
+from functools import cached_property
 
 from buildoff.rating.report.words import counted
 from buildoff.rules.claims import Look
-from buildoff.rules.publication import Check, replicated_share, stratum_sizes
+from buildoff.rules.publication import Check, artifact_checks, stratum_sizes
 from buildoff.rules.vote_tables import IS_COUNTED
+from buildoff.studies.participants import COLLECTING
 from buildoff.studies.records import Phase
 
 LOST = "This version cannot close it. Release it as inconclusive, or freeze a new version."
-_NEEDS_RUNS = ("tasks", "families", "replicated_share")
 
 
 @dataclass(frozen=True)
@@ -19,6 +20,10 @@ class Standpoint:
     phase: Phase
     open_slots: int
     """Slots that could still give an artifact."""
+
+    @cached_property
+    def short_of_artifacts(self) -> set[str]:
+        return {one.id for one in artifact_checks(self.look.collection) if not one.met}
 
     @property
     def votes(self) -> int:
@@ -32,25 +37,15 @@ class Standpoint:
 def remedy(check: Check, at: Standpoint) -> str | None:
     if check.met:
         return None
-    if at.phase not in ("building", "waiting", "voting"):
+    if at.phase not in COLLECTING:
         return LOST
-    if check.id in _NEEDS_RUNS and (short := _from_artifacts(check.id, at.look)) < check.limit:
+    if check.id in at.short_of_artifacts:
         if at.open_slots:
             return f"Finish the runs: {counted(at.open_slots, 'slot')} to go."
-        return f"The artifacts allow only {short:g}. {LOST}"
+        return f"Too few runs gave an artifact. {LOST}"
     if check.id in ("voters", "voter_share", "stratum_voters"):
         return _more_voters(check, at)
     return _more_votes(check, at)
-
-
-def _from_artifacts(name: str, look: Look) -> float:
-    """What the check would measure if every artifact so far had votes."""
-    collection, protocol = look.collection, look.collection.protocol
-    if name == "replicated_share":
-        return round(replicated_share(collection, {run.id for run in collection.runs}), 6)
-    group = {task.id: task.family if name == "families" else task.id for task in protocol.tasks}
-    made = {(run.system, group[run.task]) for run in collection.usable_runs}
-    return min(sum(maker == system for maker, _ in made) for system in protocol.systems)
 
 
 def _more_voters(check: Check, at: Standpoint) -> str:
@@ -65,6 +60,8 @@ def _more_voters(check: Check, at: Standpoint) -> str:
     if check.id == "voters":
         missing = round(check.limit - (check.value or 0))
         return f"Get a vote from {counted(missing, 'new voter')}."
+    if check.value is None:
+        return f"Spread the votes over {counted(math.ceil(1 / check.limit), 'voter')} or more."
     return _collect(_to_dilute(check, at), at, " from voters other than the busiest")
 
 
@@ -86,9 +83,7 @@ def _more_votes(check: Check, at: Standpoint) -> str:
 
 def _to_dilute(check: Check, at: Standpoint) -> float:
     """The votes that would bring a share down to its limit, if none of them added to it."""
-    if check.value is None:
-        return 1 / check.limit
-    return at.votes * (check.value / check.limit - 1) if check.limit else 1
+    return at.votes * ((check.value or 0) / check.limit - 1) if check.limit else 1
 
 
 def _collect(votes: float, at: Standpoint, source: str = "") -> str:

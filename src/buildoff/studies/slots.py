@@ -4,7 +4,7 @@ from collections import Counter
 
 from sqlalchemy import Connection, func, select
 
-from buildoff.arena.boards import Board, mark_changed
+from buildoff.arena.boards import Board
 from buildoff.arena.core import Arena
 from buildoff.arena.runs import IS_RUNNING, Run, RunRequest, find_runs
 from buildoff.arena.systems import System
@@ -13,7 +13,7 @@ from buildoff.errors import BadInput
 from buildoff.rules.assignment import is_assigned
 from buildoff.rules.termination import NOT_THE_SYSTEMS_FAULT
 from buildoff.store.tables import runs, tasks
-from buildoff.studies.records import Study, get_study, update_study
+from buildoff.studies.records import Study, update_study
 
 
 def _refusal(message: str, code: str, status: int = 409) -> BadInput:
@@ -96,15 +96,3 @@ def require_no_running(tx: Connection, study: Study) -> None:
         raise _refusal(
             f'Runs of "{study.name}" still under way: {running}. Wait until they end.', "running"
         )
-
-
-def open_voting(arena: Arena, tx: Connection, name: str) -> int:
-    """Gives up the slots that are still empty, and says how many those were."""
-    study, board = get_study(tx, name, locked=True)
-    if (phase := study.phase(board, arena.clock())) != "building":
-        raise BadInput(f'"{name}" takes no more runs already: it is {phase}.')
-    require_no_running(tx, study)
-    given_up = study.protocol.slots - _count(tx, study) + len(stopped_runs(tx, study))
-    update_study(tx, study, runs_closed_at=arena.clock())
-    mark_changed(tx, board.id)
-    return given_up

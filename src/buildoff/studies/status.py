@@ -7,10 +7,11 @@ from typing import Any
 from buildoff.arena.core import Arena
 from buildoff.arena.endings import end_overdue_runs
 from buildoff.release import wording
+from buildoff.release.remarks import Remarks, count_remarks
 from buildoff.rules.claims import Course
 from buildoff.rules.publication import check
 from buildoff.rules.stopping import COUNTED, fates
-from buildoff.studies.collecting import settle
+from buildoff.studies.collecting import game_facts, settle
 from buildoff.studies.participants import Participant, find_participants
 from buildoff.studies.records import Phase, Study
 from buildoff.studies.remedies import Standpoint, remedy
@@ -32,6 +33,7 @@ class Status:
     votes: dict[str, int]
     gates: list[dict[str, Any]]
     """Each check, with a `remedy` unless it is met. `met` is None while it is sealed."""
+    remarks: Remarks
 
 
 def study_status(arena: Arena, name: str) -> Status:
@@ -39,6 +41,7 @@ def study_status(arena: Arena, name: str) -> Status:
     study, board, course = settle(arena, name)
     with arena.db.read() as tx:
         people, resumable = find_participants(tx, board.id), len(stopped_runs(tx, study))
+        facts = game_facts(tx, board)
     look, phase = course.current, study.phase(board, arena.clock())
     runs = _runs(course, resumable if phase == "building" else 0)
     open_slots = runs["running"] + runs["resumable"] + runs["not_started"] * (phase == "building")
@@ -61,6 +64,7 @@ def study_status(arena: Arena, name: str) -> Status:
         voters=_voters(study, people),
         votes=votes,
         gates=gates,
+        remarks=count_remarks((run, facts.get(run.id, {})) for run in look.collection.runs),
     )
 
 
@@ -109,7 +113,9 @@ def _next_step(
         room = sum(rules.cap - one.answered for one in people if not one.is_done(rules))
         more = -((room - needed) // rules.cap)
         short = f" Voters to add for that: at least {more:,}." if more > 0 else ""
-        return f"Counted votes to go until the next look: {needed:,}.{short}"
+        last = stopping["next_look"] == study.protocol.planned_votes
+        until = "the study stops" if last else "the next look"
+        return f"Counted votes to go until {until}: {needed:,}.{short}"
     return {
         "building": f"Slots to go before voting opens: {at.open_slots:,}. "
         f"`buildoff studies open {name}` gives them up.",

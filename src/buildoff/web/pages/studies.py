@@ -3,7 +3,7 @@
 from fastapi import Response
 from starlette.concurrency import run_in_threadpool
 
-from buildoff.studies.participants import Joining, invited, join
+from buildoff.studies.participants import COLLECTING, Joining, invited, join
 from buildoff.studies.progress import progress_of
 from buildoff.studies.records import get_study
 from buildoff.validation import validate
@@ -37,7 +37,11 @@ def join_page(visit: Anyone, name: str, token: str) -> Response:
         person = invited(tx, study, token)
     query = visit.request.query_params
     given = next((query[key] for key in ID_PARAMETERS if key in query), "")
-    context = {"returning": bool(person and person.joined_at), "participant": given}
+    context = {
+        "returning": bool(person and person.joined_at),
+        "participant": given,
+        "over": study.phase(board, visit.arena.clock()) not in COLLECTING,
+    }
     return render(visit, "studies/join.html", board=board, protocol=study.protocol, **context)
 
 
