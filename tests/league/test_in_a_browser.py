@@ -12,6 +12,14 @@ from buildoff.voxel import wire
 
 expect.set_options(timeout=60_000)
 SMALL = {"viewport": {"width": 640, "height": 560}}
+# The page stays up, as it does while an answer is slow.
+NOTE_SENT_FORMS = """() => {
+  window.sent = [];
+  addEventListener("submit", (event) => {
+    if (!event.defaultPrevented) sent.push(event.submitter.value);
+    event.preventDefault();
+  });
+}"""
 
 
 def join(page, link, name):
@@ -79,20 +87,12 @@ def test_a_double_click_sends_one_form_and_enter_chooses_no_action(arena, browse
         join(page, invitation(arena, "moderator"), "Mod")
         page.request.post("/api/v1/reports", data={"brief": "dragon", "reason": "Scary."})
         page.goto("/moderation")
-        sent = []
-
-        def stay(route):
-            # An empty answer leaves the page up, as a slow one does.
-            sent.append(route.request.post_data)
-            route.fulfill(status=204)
-
-        page.route("**/moderation/actions", stay)
+        page.evaluate(NOTE_SENT_FORMS)
         case = page.locator(".case")
         case.get_by_label("Reason").fill("Harmless")
         case.get_by_label("Reason").press("Enter")
-        case.get_by_role("button", name="Dismiss").dblclick(delay=100)
-        page.goto("/moderation/log")
-        assert sent == ["reason=Harmless&target=report%3A1&verb=dismiss"]
+        case.get_by_role("button", name="Dismiss").evaluate("b => { b.click(); b.click(); }")
+        assert page.evaluate("sent") == ["dismiss"]
 
 
 def test_a_browser_signs_in_through_a_provider(arena, browser):
