@@ -1,12 +1,14 @@
 import hashlib
 import json
+import tomllib
 
 import pytest
 from support.arenas import declare, finish_run
-from support.studies import NAMES, SECRETS, Trial, as_toml, command, document, refusal
+from support.studies import NAMES, SECRETS, TODAY, Trial, as_toml, command, document, refusal
 
 from buildoff.studies.file import read_study
 from buildoff.studies.records import get_study, stored
+from buildoff.studies.starters import starter
 
 
 def frozen(arena, tmp_path, *options, **changes):
@@ -114,3 +116,10 @@ def test_a_brief_that_is_known_or_reserved_cannot_be_held_out(arena):
 def test_a_file_s_name_need_not_be_a_board_s(arena, tmp_path):
     command(arena, "studies", "new", tmp_path / "Spring 2030.toml")
     assert read_study(tmp_path / "Spring 2030.toml").name == "Spring-2030"
+
+
+def test_the_starter_of_a_large_field_gives_each_system_votes_on_most_of_its_runs():
+    systems = [f"s{number}@1" for number in range(20)]
+    written = tomllib.loads(starter("wide", "game", "open", systems, TODAY, set()))
+    assert 2 * written["stopping"]["votes"] / 20 >= 32
+    assert written["stopping"]["votes"] <= 10 * written["voters"]["cap"]

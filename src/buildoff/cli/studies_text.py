@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from buildoff.cli.common import print_table, say
-from buildoff.rating.report.words import signed, signed_span
+from buildoff.rating.report.words import counted, signed, signed_span
 from buildoff.release import layout, wording
 from buildoff.release.remarks import remark_sentences
 from buildoff.release.writing import Written
@@ -22,7 +22,7 @@ def frozen_text(study: Study, outlook: Outlook, dry_run: bool) -> str:
         f"{study.name}, version {study.version}: {len(protocol.pool)} systems, "
         f"{len(protocol.tasks)} tasks ({held_out} held out), {outlook.runs:,} runs.",
         wording.stopping_rule(protocol),
-        f"Each of {outlook.voters:,} voters needs to cast {outlook.votes_per_voter:,} votes.",
+        f"Each of {outlook.voters:,} voters needs to cast {counted(outlook.votes_per_voter, 'vote')}.",
         f"With the usual noise it has an {outlook.power:.0%} chance to confirm a gap of {gap:.0f} "
         f"rating points, which is being preferred {wording.preferred(gap)} of the time. Endless "
         f"votes would reach {outlook.gap_with_endless_votes:.0f}; past that it takes more tasks, "
