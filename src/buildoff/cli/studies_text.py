@@ -18,11 +18,12 @@ _MET = {True: "met", False: "open", None: "sealed"}
 def frozen_text(study: Study, outlook: Outlook, dry_run: bool) -> str:
     protocol, gap = study.protocol, outlook.detectable_gap
     held_out = sum(task.held_out for task in protocol.tasks)
+    each = counted(outlook.votes_per_voter, "vote")
     lines = [
         f"{study.name}, version {study.version}: {len(protocol.pool)} systems, "
         f"{len(protocol.tasks)} tasks ({held_out} held out), {outlook.runs:,} runs.",
         wording.stopping_rule(protocol),
-        f"Each of {outlook.voters:,} voters needs to cast {counted(outlook.votes_per_voter, 'vote')}.",
+        f"Each of {outlook.voters:,} voters needs to cast {each}.",
         f"With the usual noise it has an {outlook.power:.0%} chance to confirm a gap of {gap:.0f} "
         f"rating points, which is being preferred {wording.preferred(gap)} of the time. Endless "
         f"votes would reach {outlook.gap_with_endless_votes:.0f}; past that it takes more tasks, "
