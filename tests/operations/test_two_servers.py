@@ -80,7 +80,8 @@ def site(tmp_path_factory):
         servers = [stack.enter_context(serving_command("serve", "--data", folder())) for _ in "ab"]
         arena = stack.enter_context(open_arena(folder()))
         field_of(arena, ("alpha", "beta", "gamma"), ("dragon", "lighthouse"))
-        yield Site(arena, [url for url, _ in servers], stack.enter_context(httpx2.Client()))
+        http = stack.enter_context(httpx2.Client(timeout=60))
+        yield Site(arena, [url for url, _ in servers], http)
         assert examine(arena.settings).problems == []
         assert list(arena.settings.data.iterdir()) == []
 
@@ -172,9 +173,14 @@ def test_either_server_shows_a_build_that_the_other_stored(site):
     run = site.post(one, agent, "/runs", {"task": "dragon"}).json()["id"]
     site.post(other, agent, f"/runs/{run}/calls", {"tool": "fill", "arguments": box(7)})
     site.post(one, agent, f"/runs/{run}/calls", {"tool": "finish"})
-    ballot = site.post(other, site.visitor(), "/boards/structured/ballots").json()
-    with site.arena.db.read() as tx:
-        assert "mover" in makers(site.arena, get_ballot(tx, ballot["id"]))
+    # Other pairs may be as new as its own, and each of those is dealt once at most before.
+    for _ in site.read(select(pairs.c.id)):
+        ballot = site.post(other, site.visitor(), "/boards/structured/ballots").json()
+        with site.arena.db.read() as tx:
+            if "mover" in makers(site.arena, get_ballot(tx, ballot["id"])):
+                break
+    else:
+        pytest.fail("The new build was never dealt.")
     for side in ("left", "right"):
         assert site.http.get(other + ballot[side]["url"]).status_code == 200
 
