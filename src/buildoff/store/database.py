@@ -103,17 +103,15 @@ class Database(ABC):
                 self._together.tx = None
 
     def _attempt(self, tx: Connection, operation: Callable[[], T]) -> T | Exception:
-        outcome: T | Exception
+        # The commit releases every savepoint, which saves each operation a round trip.
         tx.exec_driver_sql("SAVEPOINT attempt")
         try:
-            outcome = operation()
+            return operation()
         except Exception as error:
             if isinstance(error, DBAPIError) and self._outage(error):
                 raise
             tx.exec_driver_sql("ROLLBACK TO attempt")
-            outcome = error
-        tx.exec_driver_sql("RELEASE attempt")
-        return outcome
+            return error
 
     def rebuild(self) -> AbstractContextManager[Connection]:
         """A write transaction in which tables may be made, changed and filled in any order."""
