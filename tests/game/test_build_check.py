@@ -10,7 +10,7 @@ from support.hosts import other_host, reaching_script
 
 from buildoff.game import playing
 from buildoff.game.browser import sealed_browser
-from buildoff.game.check import check_build
+from buildoff.game.check import check_build, flaw_in
 from buildoff.game.playing import play
 
 CANVAS = "<canvas id=c width=300 height=200></canvas>"
@@ -27,6 +27,7 @@ GAMES = {
     "dom": page("localStorage.best = 1"),
     "blank": page("", CANVAS),
     "throws": page("startGame()"),
+    "cut off": "<h1>Snake</h1><SCRIPT>function draw() { pen.fill(",
     "lost": page(body="<h1>Loading</h1><script type=module>import './gone.js'</script>"),
 }
 
@@ -56,11 +57,22 @@ def test_a_game_passes_on_any_surface(checked, surface):
 
 
 @pytest.mark.parametrize(
-    ("name", "reason"), [("blank", "draws nothing"), ("throws", "failed"), ("lost", "did not load")]
+    ("name", "reason"),
+    [
+        ("blank", "draws nothing"),
+        ("throws", "failed"),
+        ("lost", "did not load"),
+        ("cut off", "cut"),
+    ],
 )
 def test_a_game_that_does_not_load_or_draw_fails(checked, name, reason):
     assert checked[name].check.status == "fail"
     assert reason in checked[name].check.reason
+
+
+def test_a_model_s_refusal_is_no_page_and_a_script_may_speak_of_scripts():
+    assert "plain text" in flaw_in(bundle({"index.html": "Sorry, I can't. 1 < 2."}))
+    assert flaw_in(bundle({"index.html": page("note = '<script>'")})) is None
 
 
 def test_the_check_keeps_errors_screenshots_and_a_clip(checked):

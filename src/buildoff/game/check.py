@@ -1,13 +1,14 @@
 """The build check: does a game load and draw? It is a diagnostic, and never a score."""
 
 import io
+import re
 from dataclasses import dataclass, field
 from itertools import pairwise
 from typing import TYPE_CHECKING, Literal
 
 from pydantic import BaseModel
 
-from buildoff.game.bundle import Bundle
+from buildoff.game.bundle import PAGE, Bundle
 from buildoff.game.playing import Playthrough, Step, play
 from buildoff.game.submissions import Status
 
@@ -52,13 +53,24 @@ EMPTY = BuildCheck(status="fail", reason="It has no page, or an empty one.")
 async def check_build(browser: "Browser", bundle: Bundle) -> Checked:
     seen = await play(browser, bundle, SCRIPT)
     pictures = [picture for _, picture in seen.pictures]
-    check = _verdict(seen, draws=not all(map(_is_blank, pictures)))
+    check = _verdict(seen, flaw_in(bundle), draws=not all(map(_is_blank, pictures)))
     screenshots = list(dict.fromkeys(pictures[::4]))
     clip = _clip(seen.pictures) if check.status == "pass" and len(set(pictures)) > 1 else None
     return Checked(check, screenshots, clip, seen.outside, seen.probe.text)
 
 
-def _verdict(seen: Playthrough, draws: bool) -> BuildCheck:
+def flaw_in(bundle: Bundle) -> str | None:
+    """What a model leaves when it refuses or is cut off. A browser shows both without an error."""
+    digest = bundle.manifest.find(PAGE)
+    page = bundle.text(digest).lower() if digest else ""
+    if not re.search("<[a-z]", page):
+        return "Its page is plain text."
+    if page.rfind("<script") > page.rfind("</script"):
+        return "Its page is cut off inside a script."
+    return None
+
+
+def _verdict(seen: Playthrough, flaw: str | None, draws: bool) -> BuildCheck:
     reason = None
     if not seen.finished:
         reason = "It stopped answering." if seen.timed_out else "It crashed."
@@ -69,6 +81,8 @@ def _verdict(seen: Playthrough, draws: bool) -> BuildCheck:
         reason = "A script did not load."
     elif not seen.probe.surface and seen.threw_while_loading:
         reason = "A script failed while loading."
+    elif not seen.probe.surface:
+        reason = flaw
     return BuildCheck(
         status="timeout" if seen.timed_out else "fail" if reason else "pass",
         surface=None if reason else seen.probe.surface or "dom",
