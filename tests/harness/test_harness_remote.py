@@ -97,3 +97,14 @@ def test_a_token_makes_few_versions_of_its_own_system_and_takes_them_with_it(are
             buildoff("systems", "revoke", "mine@1", "--data", arena.settings.data)
             with pytest.raises(BadInput, match="revoked"):
                 last.identity()
+
+
+def test_a_later_replicate_waits_for_a_stopped_run_of_its_task(arena, url, fake):
+    options = token(arena), "--tasks", "dragon", "--runs", 2
+    fake.script = turns(Fail(400))
+    stopped, waiting = json.loads(remote(url, fake, *options).out)["runs"]
+    assert (stopped["termination"], waiting["id"]) == ("provider_error", None)
+    assert stopped["id"] in waiting["note"]
+    fake.script = BUILDS
+    assert remote(url, fake, *options).json["complete"]
+    assert [made["termination"] for made in all_runs(arena)] == ["finished"] * 2

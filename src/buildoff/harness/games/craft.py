@@ -38,7 +38,7 @@ They also score game feel, world design, presentation and completeness.
 
 Players open index.html in a 1280 by 720 frame, with a keyboard and a mouse. The game can reach no \
 network, so make its art and sound in code. The import map that index.html starts with offers \
-"three", "three/addons/" and "@dimforge/rapier3d-compat". localStorage works; IndexedDB, forms and \
+"three", "three/addons/" and "@dimforge/rapier3d-compat". localStorage works; IndexedDB and \
 dialogs do not. Players must not learn who made the game, so leave your name out of it.
 
 Playtest as you go, and read the errors. Nobody will answer questions. Call finish when the game \
