@@ -194,21 +194,20 @@ async def during_a_refresh(served: Served) -> None:
     arena, voter, tally = served.arena, Voter(served.port), Tally()
     with arena.db.write() as tx:
         tx.execute(delete(standings).where(standings.c.view == "standings"))
-    started = time.monotonic()
-    while time.monotonic() < started + LONGEST_REFRESH_SECONDS:
+    started, done = time.monotonic(), False
+    while not done and time.monotonic() < started + LONGEST_REFRESH_SECONDS:
         for _ in range(20):
             await voter.deal(tally)
             await voter.vote(tally)
         with arena.db.read() as tx:
-            if tx.execute(standings.select().where(standings.c.view == "standings")).first():
-                break
-    else:
-        raise SystemExit("The ratings were not refreshed in time.")
+            done = bool(tx.scalar(standings.select().where(standings.c.view == "standings")))
     print(
         f"During a refresh of {time.monotonic() - started:.1f} s: {len(tally.latencies):,} ballots "
         f"and votes, median {tally.ms():.1f} ms, p99 {tally.ms(0.99):.0f} ms, "
         f"longest {tally.ms(1):.0f} ms, {tally.errors} errors."
     )
+    if not done:
+        raise SystemExit("The refresh had not ended. It gives way to all else on a busy machine.")
 
 
 if __name__ == "__main__":
