@@ -184,3 +184,17 @@ def test_a_setting_that_would_be_dropped_is_refused(arena, fake):
     assert fake.requests == []
     one_run(arena, fake, *settings)
     assert fake.requests[0].body.items() >= {("reasoning_effort", "high"), ("temperature", 0.2)}
+
+
+def test_a_model_that_needs_responses_gets_them_behind_a_gateway(arena, fake):
+    assert one_run(arena, fake, models=["openai:gpt-6.1-sol"])["termination"] == "finished"
+    assert {asked.path for asked in fake.requests} == {"/responses"}
+
+
+def test_a_request_that_the_library_will_not_send_is_not_tried_again(arena, fake, monkeypatch):
+    monkeypatch.setattr("buildoff.harness.endpoints._can_chat", lambda model: True)
+    refused = run(arena, fake, "--price", "1,1", models=["openai:gpt-6.1-sol"])
+    assert (refused.status, fake.requests) == (1, [])
+    assert "rejects tools" in refused.err
+    assert "trying again" not in refused.err
+    assert "up to $" not in refused.err

@@ -4,7 +4,7 @@ import os
 from dataclasses import dataclass
 from typing import Literal
 
-from buildoff.errors import BadInput
+from buildoff.errors import BadInput, needs_extra
 
 Api = Literal["openai-chat", "openai-responses", "anthropic", "google", "openrouter", "ollama"]
 
@@ -71,10 +71,19 @@ def endpoint_for(model: str, base_url: str | None, key_variable: str | None) -> 
     usual_keys = () if base_url else provider.key_variables
     return Endpoint(
         # Other servers in OpenAI's style speak Chat Completions.
-        api="openai-chat" if prefix == "openai" and url else provider.api,
+        api="openai-chat" if prefix == "openai" and url and _can_chat(name) else provider.api,
         model=name,
         url=url,
         vendor=None if base_url else provider.vendor,
         key_variables=(key_variable,) if key_variable else usual_keys,
         needs_key=bool(key_variable or not url),
     )
+
+
+def _can_chat(model: str) -> bool:
+    """Some of OpenAI's models call tools while reasoning only over Responses, gateway or not."""
+    with needs_extra("providers", f"Running {model}"):
+        from pydantic_ai.providers.openai import OpenAIProvider
+
+    profile = OpenAIProvider.model_profile(model) or {}
+    return not profile.get("openai_chat_function_tools_require_reasoning_off")

@@ -120,6 +120,8 @@ class Speaker:
                 )
             case errors.ModelConnectionError(phase="pool" | "connect"):
                 return ProviderFailure(said, may_pass=True)
+            case errors.ModelRequestRejectedError():  # By the library, before it was sent.
+                return ProviderFailure(said)
         return ProviderFailure(said, may_pass=True, may_be_billed=True)
 
     def _without_key(self, text: str) -> str:
