@@ -4,7 +4,7 @@ INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt --e
 PYTEST := $(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile
 SOURCES := pyproject.toml constraints.txt package-lock.json hatch_build.py
 
-.PHONY: demo test test-services lint constraints
+.PHONY: demo test test-services sweep lint constraints
 
 demo: .venv/installed
 	$(BIN)/buildoff demo $(ARGS)
@@ -16,6 +16,9 @@ test: .venv/installed-dev
 test-services: .venv/installed-dev
 	.ci/services $(PYTEST) -m 'services or slow' $(ARGS)
 	.ci/services $(PYTEST) -m 'not services' --postgres $(ARGS)
+
+sweep: .venv/installed-dev
+	PYTHONPATH=benchmarks:tests $(BIN)/python -m sweep $(ARGS)
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check
