@@ -46,7 +46,7 @@ def test_a_board_says_what_it_is_about_and_what_it_is_not(arena, client):
 def test_runs_reported_as_stopped_stand_beside_the_completion_rate(arena, client):
     alpha, _ = field_of(arena)
     current_run(arena, Builder(arena, alpha).id, alpha, EndRequest(reason="interrupted"))
-    assert "1 stopped" in text_of(client, "/boards/structured")
+    assert "1 reported stopped" in text_of(client, "/boards/structured")
 
 
 def test_a_challenge_is_on_its_ballot_and_on_no_public_page(arena, client):
