@@ -1,3 +1,4 @@
+from support.commands import buildoff
 from support.servers import serving, strict_page
 from support.studies import Trial, instructed
 
@@ -18,6 +19,9 @@ def test_a_voter_goes_from_their_link_to_their_code_in_a_browser(arena, browser)
             page.get_by_text(f"Vote {number}:").wait_for()
             assert page.is_hidden("#reveal")
         code = page.get_by_text("completion code").inner_text().split()[-1]
+        assert page.is_hidden("#retry")
+        assert page.get_by_role("navigation", name="Boards").count() == 0
         page.goto("/boards/trial")
         assert page.inner_text("#completion-code") == code
     assert trial.status().votes == {"counted": 2, "attention check, passed": 1}
+    assert "stay hidden" in buildoff("boards", "show", "trial", "--data", arena.settings.data).out

@@ -47,6 +47,7 @@ def list_(data: DataOption = DEFAULT_DATA, output: FormatOption = Format.TEXT) -
 def show(name: str, data: DataOption = DEFAULT_DATA, output: FormatOption = Format.TEXT) -> None:
     """Print a board's standings, as its page shows them."""
     from buildoff.arena.boards import get_board
+    from buildoff.arena.standings import NOTICE
     from buildoff.assembly import open_arena
 
     with open_arena(data) as arena:
@@ -58,6 +59,8 @@ def show(name: str, data: DataOption = DEFAULT_DATA, output: FormatOption = Form
     say(f"{board.title}: {standings.votes_cast:,} votes cast, {standings.votes_counted:,} counted.")
     if standings.votes_simulated:
         say(f"{standings.votes_simulated:,} of the votes are simulated.")
+    if not standings.ratings and standings.notice != NOTICE:
+        return say(standings.notice)
     if not standings.ratings:
         return say("No systems yet. Declare one with `buildoff systems add`.")
     # What this kind of board adds to a row, such as the lots that a system holds.

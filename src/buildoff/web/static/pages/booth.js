@@ -55,6 +55,9 @@ export class Booth {
     this.#root.hidden = true;
     element("stopped").hidden = false;
     element("reason").textContent = error.message;
+    const done = error.code === "study_complete";
+    element("stopped").querySelector("h2").textContent = done ? "All done" : "No ballot just now";
+    element("retry").hidden = done;
   }
 
   /** Does nothing while no ballot is on screen, so that a second click is not a second vote. */
