@@ -93,6 +93,7 @@ def as_an_operator(tour, arena, url):
     tour.visit(invitation(arena, "operator"))
     tour.press("Join", name="Ada")
     page.goto("/account")
+    tour.press("Declare", name="mine", model=" ", harness="h")  # Refused, and shown again.
     tour.press("Declare", name="mine", model="m", harness="h")
     token = page.locator("#secret").input_value()
     with httpx2.Client(base_url=url, headers={"Authorization": f"Bearer {token}"}) as agent:

@@ -1,5 +1,6 @@
 import asyncio
 import json
+import os
 import sys
 from contextlib import asynccontextmanager
 
@@ -80,7 +81,7 @@ def test_stdio_reaches_a_folder_or_a_server(arena, where):
         program = StdioServerParameters(
             command=sys.executable,
             args=["-m", "buildoff", "mcp", where, place],
-            env={"BUILDOFF_TOKEN": token},
+            env={**os.environ, "BUILDOFF_TOKEN": token},
         )
         listed, run, results = asyncio.run(build(Client(program), [*CALLS[:2], *CALLS[-2:]]))
         assert buildoff("mcp", where, place, "--token", "bo_wrong").status == 2
