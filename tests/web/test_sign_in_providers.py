@@ -82,7 +82,9 @@ def test_a_callback_works_only_in_the_browser_that_left_and_only_once(browser_li
     callback = way_back(client, f"/sign-in/{name}")
     way_back(other, f"/sign-in/{name}")
     assert [one.get(callback).status_code for one in (other, client, client)] == [400, 200, 400]
-    assert other.get("/account").status_code == 401
+    refused = other.get("/account", headers={"Accept": "text/html"})
+    assert refused.status_code == 401
+    assert 'class="button primary" href="/sign-in"' in refused.text
     assert client.get(f"/sign-in/{name}/callback?error=access_denied").status_code == 400
 
 

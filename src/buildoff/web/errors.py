@@ -2,7 +2,6 @@
 
 import logging
 from collections.abc import Mapping
-from http import HTTPStatus
 from typing import get_args
 
 from fastapi import FastAPI, Request, Response
@@ -16,6 +15,7 @@ from buildoff.web.access import Visit
 from buildoff.web.templating import render
 
 _CODES = {404: "not_found", 413: "too_large", 429: "rate_limited"}
+_TITLES = {401: "Please sign in", 403: "Not allowed", 404: "Not found", 429: "Too many requests"}
 RETRY_SECONDS = 5
 
 log = logging.getLogger(__name__)
@@ -31,8 +31,8 @@ def error_response(
 ) -> Response:
     response: Response
     if _wants_page(request):
-        title = HTTPStatus(status).phrase
-        response = render(Visit(request), "error.html", title=title, message=message)
+        title = _TITLES.get(status, "That did not work")
+        response = render(Visit(request), "error.html", title=title, message=message, status=status)
         response.status_code = status
     else:
         response = JSONResponse({"code": code, "message": message}, status)
